@@ -1,0 +1,240 @@
+//! Rules as they are written, in a file or in code. Nothing here is validated yet.
+
+mod builder;
+mod include;
+mod read;
+
+use attributes_document::{Notes, Span, Text};
+
+pub use builder::RulesBuilder;
+
+use crate::Round;
+
+/// A number or a formula. Make one from any of `12`, `0.5` and `"strength * 2"`.
+#[derive(Clone, Debug)]
+pub struct FormulaDef(pub(crate) Written);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Written {
+    Number(f64, Option<Span>),
+    Formula(Text),
+}
+
+impl FormulaDef {
+    pub(crate) fn span(&self) -> Option<&Span> {
+        match &self.0 {
+            Written::Number(_, span) => span.as_ref(),
+            Written::Formula(text) => text.span(),
+        }
+    }
+
+    /// Its text, which is empty for a number.
+    pub(crate) fn text(&self) -> &str {
+        match &self.0 {
+            Written::Number(..) => "",
+            Written::Formula(text) => text,
+        }
+    }
+}
+
+macro_rules! formula_from {
+    ($($source:ty),+ => $written:expr) => {$(
+        impl From<$source> for FormulaDef {
+            fn from(source: $source) -> Self {
+                Self($written(source.into()))
+            }
+        }
+    )+};
+}
+
+formula_from!(f64, f32, i32, u32 => |number| Written::Number(number, None));
+formula_from!(&str, &String, String, Text => Written::Formula);
+
+/// An attribute. A bare number or formula converts into one with that base.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct AttributeDef {
+    pub(crate) base: FormulaDef,
+    pub(crate) min: Option<FormulaDef>,
+    pub(crate) max: Option<FormulaDef>,
+    pub(crate) round: Option<Round>,
+    pub(crate) stacking: Option<Text>,
+    pub(crate) notes: Notes,
+}
+
+impl AttributeDef {
+    /// An attribute with this base. A formula makes it derived.
+    pub fn new(base: impl Into<FormulaDef>) -> Self {
+        let notes = Notes::default();
+        Self { base: base.into(), min: None, max: None, round: None, stacking: None, notes }
+    }
+
+    /// The least that its value can be.
+    pub fn min(self, min: impl Into<FormulaDef>) -> Self {
+        Self { min: Some(min.into()), ..self }
+    }
+
+    /// The most that its value can be.
+    pub fn max(self, max: impl Into<FormulaDef>) -> Self {
+        Self { max: Some(max.into()), ..self }
+    }
+
+    /// Makes its value a whole number, before the bounds apply.
+    pub fn round(self, round: Round) -> Self {
+        Self { round: Some(round), ..self }
+    }
+
+    /// Names its stacking model, in place of the rules' default.
+    pub fn stacking(self, model: impl Into<Text>) -> Self {
+        Self { stacking: Some(model.into()), ..self }
+    }
+
+    /// Describes it, for people.
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.notes.description = Some(description.into());
+        self
+    }
+}
+
+impl<T: Into<FormulaDef>> From<T> for AttributeDef {
+    fn from(base: T) -> Self {
+        Self::new(base)
+    }
+}
+
+/// A value that an attribute's stacking model takes in.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ModifierDef {
+    pub(crate) attribute: Text,
+    pub(crate) value: FormulaDef,
+    pub(crate) tag: Option<Text>,
+    pub(crate) when: Option<FormulaDef>,
+    pub(crate) notes: Notes,
+}
+
+impl ModifierDef {
+    /// A modifier of `attribute`, with the tag `flat`.
+    pub fn new(attribute: impl Into<Text>, value: impl Into<FormulaDef>) -> Self {
+        let (attribute, value) = (attribute.into(), value.into());
+        Self { attribute, value, tag: None, when: None, notes: Notes::default() }
+    }
+
+    /// Gives it another tag, such as `percent`.
+    pub fn tag(self, tag: impl Into<Text>) -> Self {
+        Self { tag: Some(tag.into()), ..self }
+    }
+
+    /// Makes it absent while `condition` is 0.
+    pub fn when(self, condition: impl Into<FormulaDef>) -> Self {
+        Self { when: Some(condition.into()), ..self }
+    }
+
+    /// Describes it, for people.
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.notes.description = Some(description.into());
+        self
+    }
+
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &FormulaDef> {
+        std::iter::once(&self.value).chain(&self.when)
+    }
+}
+
+/// Modifiers that come and go together: an item, a buff, a skill.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct BundleDef {
+    pub(crate) params: Vec<(Text, FormulaDef)>,
+    pub(crate) modifiers: Vec<ModifierDef>,
+    pub(crate) notes: Notes,
+}
+
+impl BundleDef {
+    /// A bundle with nothing in it yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a parameter that its formulas can name.
+    pub fn param(mut self, name: impl Into<Text>, default: impl Into<f64>) -> Self {
+        self.params.push((name.into(), default.into().into()));
+        self
+    }
+
+    /// Adds a modifier.
+    pub fn modifier(mut self, modifier: ModifierDef) -> Self {
+        self.modifiers.push(modifier);
+        self
+    }
+
+    /// Describes it, for people.
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.notes.description = Some(description.into());
+        self
+    }
+}
+
+impl From<ModifierDef> for BundleDef {
+    fn from(modifier: ModifierDef) -> Self {
+        Self::new().modifier(modifier)
+    }
+}
+
+/// A kind of owner: a class, a monster.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ArchetypeDef {
+    pub(crate) extends: Option<Text>,
+    pub(crate) bases: Vec<(Text, FormulaDef)>,
+    pub(crate) modifiers: Vec<ModifierDef>,
+    pub(crate) notes: Notes,
+}
+
+impl ArchetypeDef {
+    /// An archetype that changes nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Starts from the bases and modifiers of `parent`.
+    pub fn extends(self, parent: impl Into<Text>) -> Self {
+        Self { extends: Some(parent.into()), ..self }
+    }
+
+    /// Replaces the base of `attribute`.
+    pub fn base(mut self, attribute: impl Into<Text>, base: impl Into<FormulaDef>) -> Self {
+        self.bases.push((attribute.into(), base.into()));
+        self
+    }
+
+    /// Adds a modifier that all its owners have.
+    pub fn modifier(mut self, modifier: ModifierDef) -> Self {
+        self.modifiers.push(modifier);
+        self
+    }
+
+    /// Describes it, for people.
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.notes.description = Some(description.into());
+        self
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ModelDef {
+    pub(crate) formula: FormulaDef,
+    pub(crate) notes: Notes,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TableDef {
+    pub(crate) rows: Rows,
+    pub(crate) notes: Notes,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Rows {
+    List(Vec<FormulaDef>),
+    Points(Vec<[FormulaDef; 2]>),
+}

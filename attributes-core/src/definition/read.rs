@@ -1,0 +1,190 @@
+//! The schema of a rules file.
+
+use attributes_document::{Node, Notes, Problems, Text, Value};
+
+use super::{
+    ArchetypeDef, AttributeDef, BundleDef, FormulaDef, ModelDef, ModifierDef, Rows, RulesBuilder,
+    TableDef, Written,
+};
+use crate::Round;
+
+/// The sections of other systems, which are left to them.
+const OTHER_SECTIONS: [&str; 6] =
+    ["health", "statuses", "recipes", "crafting", "adapters", "migrations"];
+
+impl RulesBuilder {
+    /// Adds the definitions of one file, and gives the files that it includes.
+    pub(super) fn read(&mut self, file: &Node) -> Vec<Text> {
+        let problems = &mut self.problems;
+        #[rustfmt::skip]
+        let keys = [
+            "version", "stacking", "include", "tags", "modifiers",
+            "models", "attributes", "tables", "archetypes", "bundles",
+        ];
+        let (notes, [version, stacking, include, tags, modifiers, sections @ ..]) =
+            file.definition_with(keys, &OTHER_SECTIONS, problems);
+        let [models, attributes, tables, archetypes, bundles] = sections;
+
+        self.notes.description = self.notes.description.take().or(notes.description);
+        self.notes.meta = self.notes.meta.take().or(notes.meta);
+        if let Some(node) = version {
+            match *node.value() {
+                Value::Integer(number) if let Ok(version) = number.try_into() => {
+                    self.version.state("version", version, Some(node.span()), problems);
+                }
+                _ => problems.push(node.problem("`version` must be a whole number, 0 or more")),
+            }
+        }
+        if let Some(model) = stacking.and_then(|node| node.text(problems)) {
+            self.stacking.state("stacking", model.to_string(), model.span(), problems);
+        }
+        self.tags.extend(texts(tags, problems));
+        self.modifiers.extend(read_modifiers(modifiers, problems));
+        self.models.extend(named(models, ModelDef::read, problems));
+        self.attributes.extend(named(attributes, AttributeDef::read, problems));
+        self.tables.extend(named(tables, TableDef::read, problems));
+        self.archetypes.extend(named(archetypes, ArchetypeDef::read, problems));
+        self.bundles.extend(named(bundles, BundleDef::read, problems));
+        texts(include, problems)
+    }
+}
+
+fn texts(list: Option<&Node>, problems: &mut Problems) -> Vec<Text> {
+    list.map(|list| list.texts(problems)).unwrap_or_default()
+}
+
+/// Reads each entry of a table. One with problems stays, so that its name is still known.
+fn named<T>(
+    table: Option<&Node>,
+    read: fn(&Node, &mut Problems) -> T,
+    problems: &mut Problems,
+) -> Vec<(Text, T)> {
+    let entries = table.map(|table| table.entries(problems)).unwrap_or_default();
+    entries.iter().map(|(name, node)| (name.clone(), read(node, problems))).collect()
+}
+
+fn read_modifiers(list: Option<&Node>, problems: &mut Problems) -> Vec<ModifierDef> {
+    let items = list.map(|list| list.items(problems)).unwrap_or_default();
+    items.iter().filter_map(|item| ModifierDef::read(item, problems)).collect()
+}
+
+/// Reads a definition that is either the value of `key` alone, or a table with `key` and notes.
+fn with_notes<'a>(node: &'a Node, key: &str, problems: &mut Problems) -> (Notes, Option<&'a Node>) {
+    if !matches!(node.value(), Value::Table(_)) {
+        return (Notes::default(), Some(node));
+    }
+    let (notes, [value]) = node.definition([key], problems);
+    (notes, node.require(key, value, problems))
+}
+
+impl FormulaDef {
+    fn read(node: &Node, problems: &mut Problems) -> Self {
+        let span = Some(node.span().clone());
+        match node.value() {
+            Value::Integer(number) => Self(Written::Number(*number as f64, span)),
+            Value::Float(number) => Self(Written::Number(*number, span)),
+            Value::String(formula) => Text::new(formula, span).into(),
+            other => {
+                let mut problem = node.expected("a number or a formula");
+                if let Value::Bool(_) = other {
+                    problem = problem.help("write 1 for true and 0 for false");
+                }
+                problems.push(problem);
+                0.into()
+            }
+        }
+    }
+}
+
+impl AttributeDef {
+    fn read(node: &Node, problems: &mut Problems) -> Self {
+        if !matches!(node.value(), Value::Table(_)) {
+            return Self::new(FormulaDef::read(node, problems));
+        }
+        let (notes, [base, min, max, round, stacking]) =
+            node.definition(["base", "min", "max", "round", "stacking"], problems);
+        let [base, min, max] =
+            [base, min, max].map(|node| node.map(|node| FormulaDef::read(node, problems)));
+        let roundings = [("down", Round::Down), ("up", Round::Up), ("nearest", Round::Nearest)];
+        Self {
+            base: base.unwrap_or(0.into()),
+            min,
+            max,
+            round: round.and_then(|node| node.word("rounding", &roundings, problems)),
+            stacking: stacking.and_then(|node| node.text(problems)),
+            notes,
+        }
+    }
+}
+
+impl ModifierDef {
+    /// Reads a modifier as a rules file writes it. Whatever has the wrong shape goes to `problems`.
+    pub fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let (notes, [attribute, value, tag, when]) =
+            node.definition(["attribute", "value", "tag", "when"], problems);
+        let attribute = node.require("attribute", attribute, problems);
+        let value = node.require("value", value, problems);
+        let [attribute, tag] = [attribute, tag].map(|node| node?.text(problems));
+        let [value, when] = [value, when].map(|node| Some(FormulaDef::read(node?, problems)));
+        Some(Self { attribute: attribute?, value: value.unwrap_or(0.into()), tag, when, notes })
+    }
+}
+
+impl BundleDef {
+    fn read(node: &Node, problems: &mut Problems) -> Self {
+        let (notes, [params, modifiers]) = node.definition(["params", "modifiers"], problems);
+        let params = named(params, FormulaDef::read, problems);
+        Self { params, modifiers: read_modifiers(modifiers, problems), notes }
+    }
+}
+
+impl ArchetypeDef {
+    fn read(node: &Node, problems: &mut Problems) -> Self {
+        let (notes, [extends, bases, modifiers]) =
+            node.definition(["extends", "base", "modifiers"], problems);
+        Self {
+            extends: extends.and_then(|node| node.text(problems)),
+            bases: named(bases, FormulaDef::read, problems),
+            modifiers: read_modifiers(modifiers, problems),
+            notes,
+        }
+    }
+}
+
+impl ModelDef {
+    fn read(node: &Node, problems: &mut Problems) -> Self {
+        let (notes, formula) = with_notes(node, "formula", problems);
+        Self { formula: formula.map_or(0.into(), |node| FormulaDef::read(node, problems)), notes }
+    }
+}
+
+impl TableDef {
+    fn read(node: &Node, problems: &mut Problems) -> Self {
+        let (notes, values) = with_notes(node, "values", problems);
+        let rows = match values.map(|node| (node, node.value())) {
+            Some((_, Value::List(rows))) => Self::rows(rows, problems),
+            other => {
+                let wanted = "a list of numbers or of [x, y] points";
+                other.into_iter().for_each(|(node, _)| problems.push(node.expected(wanted)));
+                Rows::List(vec![0.into()])
+            }
+        };
+        Self { rows, notes }
+    }
+
+    fn rows(rows: &[Node], problems: &mut Problems) -> Rows {
+        if !matches!(rows.first().map(Node::value), Some(Value::List(_))) {
+            return Rows::List(rows.iter().map(|row| FormulaDef::read(row, problems)).collect());
+        }
+        let point = |row: &Node| match row.value() {
+            Value::List(pair) if let [x, y] = &pair[..] => {
+                Some([x, y].map(|number| FormulaDef::read(number, problems)))
+            }
+            _ => {
+                problems.push(row.problem("a point is a list of two numbers, as in [1, 100]"));
+                None
+            }
+        };
+        Rows::Points(rows.iter().filter_map(point).collect())
+    }
+}

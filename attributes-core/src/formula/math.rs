@@ -1,0 +1,105 @@
+//! What each operator and function does to its numbers.
+//!
+//! Two rules hold throughout. Nothing swallows a NaN. And nothing can tell -0 from 0, which leaves
+//! the compiler of formulas free to drop or add a `+ 0`.
+
+/// Rounding treats a value this close to its threshold as being on it.
+pub(super) const SNAP: f64 = 1e-9;
+
+/// How a value is made a whole number. A value within 1e-9 of a threshold counts as being on it,
+/// so `100 * 1.15` rounds down to 115.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Round {
+    /// Towards minus infinity.
+    Down,
+    /// Towards plus infinity.
+    Up,
+    /// To the nearest, with halves away from zero.
+    Nearest,
+}
+
+impl Round {
+    pub(crate) fn apply(self, x: f64) -> f64 {
+        match self {
+            Self::Down if x.ceil() - x <= SNAP => x.ceil(),
+            Self::Down => x.floor(),
+            Self::Up => -Self::Down.apply(-x),
+            Self::Nearest if x.fract().abs() >= 0.5 - SNAP => x.trunc() + x.signum(),
+            Self::Nearest => x.trunc(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Unary {
+    Not,
+    /// 1 for anything but 0.
+    Truth,
+    Abs,
+    Sqrt,
+    Exp,
+    Ln,
+    Round(Round),
+}
+
+impl Unary {
+    pub(super) fn apply(self, x: f64) -> f64 {
+        match self {
+            Self::Not => Binary::Equal.apply(x, 0.0),
+            Self::Truth => Binary::Unequal.apply(x, 0.0),
+            Self::Abs => x.abs(),
+            Self::Sqrt => libm::sqrt(x),
+            Self::Exp => libm::exp(x),
+            Self::Ln => libm::log(x),
+            Self::Round(round) => round.apply(x),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+    Modulo,
+    Min,
+    Max,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+}
+
+impl Binary {
+    #[inline]
+    pub(super) fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / (b + 0.0),
+            _ if a.is_nan() || b.is_nan() => f64::NAN,
+            Self::Power => libm::pow(a + 0.0, b),
+            Self::Modulo => modulo(a, b),
+            Self::Min => a.min(b),
+            Self::Max => a.max(b),
+            Self::Less => f64::from(a < b),
+            Self::AtMost => f64::from(a <= b),
+            Self::Greater => f64::from(a > b),
+            Self::AtLeast => f64::from(a >= b),
+            Self::Equal => f64::from(a == b),
+            Self::Unequal => f64::from(a != b),
+        }
+    }
+}
+
+/// The remainder with the sign of `b`. It rounds `a / b` down, so it snaps as `floor` does.
+fn modulo(a: f64, b: f64) -> f64 {
+    let rest = libm::fmod(a, b);
+    let rest = if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest };
+    if (b - rest).abs() <= SNAP * b.abs().min(1.0) { 0.0 } else { rest }
+}

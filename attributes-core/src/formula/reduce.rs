@@ -1,0 +1,82 @@
+//! The reducers through which a stacking model reads modifiers.
+
+use super::math::Binary;
+use super::program::{Program, Scope, Variable};
+use super::tags::TagId;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Reducer {
+    Sum,
+    Count,
+    Product,
+    Highest,
+    Lowest,
+}
+
+/// One call of a reducer.
+#[derive(Clone, Debug)]
+pub(crate) struct Reduction {
+    pub(super) reducer: Reducer,
+    pub(crate) tag: TagId,
+    /// The first argument, unless that is the bare tag.
+    pub(super) term: Option<Program>,
+    /// The result when there is no modifier.
+    pub(super) otherwise: Program,
+}
+
+impl Reduction {
+    /// Reduces the `values` of the modifiers with its tag, which come in ascending order.
+    #[inline]
+    pub(crate) fn run(&self, values: impl Iterator<Item = f64> + Clone, model: &impl Scope) -> f64 {
+        let result = match &self.term {
+            None => self.reducer.fold(values),
+            Some(term) => self.fold_terms(term, values, model.variable(Variable::Base)),
+        };
+        result.unwrap_or_else(|| self.otherwise.run_nested(model))
+    }
+
+    fn fold_terms(
+        &self,
+        term: &Program,
+        values: impl Iterator<Item = f64> + Clone,
+        base: f64,
+    ) -> Option<f64> {
+        let count = values.clone().count();
+        self.reducer.fold(values.enumerate().map(|(index, value)| {
+            // The largest in size are at the two ends.
+            let rank = if value < 0.0 { index } else { count - 1 - index };
+            term.run_nested(&Term { base, value, rank })
+        }))
+    }
+}
+
+impl Reducer {
+    #[inline]
+    fn fold(self, terms: impl Iterator<Item = f64>) -> Option<f64> {
+        match self {
+            Self::Sum => terms.reduce(|a, b| a + b),
+            Self::Count => Some(terms.count() as f64),
+            Self::Product => terms.reduce(|a, b| a * b),
+            Self::Highest => terms.reduce(|a, b| Binary::Max.apply(a, b)),
+            Self::Lowest => terms.reduce(|a, b| Binary::Min.apply(a, b)),
+        }
+    }
+}
+
+/// What a reducer's first argument sees of one modifier.
+struct Term {
+    base: f64,
+    value: f64,
+    rank: usize,
+}
+
+impl Scope for Term {
+    fn variable(&self, variable: Variable) -> f64 {
+        match variable {
+            Variable::Base => self.base,
+            Variable::Modifier => self.value,
+            Variable::Rank => self.rank as f64,
+            Variable::Parameter(_) => f64::NAN,
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Attributes, formulas and stacking models, defined as data.
+//!
+//! [`Rules`] are loaded once. Each owner has an [`AttributeSet`], which game code reads numbers
+//! from, sets bases on and attaches [`Bundle`]s to.
+//!
+//! ```
+//! use attributes_core::{AttributeSet, Rules};
+//!
+//! let rules = Rules::from_toml(r#"
+//!     attributes = { strength = 10, attack = "strength * 2" }
+//!     bundles.sword.modifiers = [{ attribute = "attack", value = 12 }]
+//! "#)?;
+//! let mut hero = AttributeSet::new(&rules);
+//! hero.attach("sword")?;
+//! assert_eq!(hero.get("attack")?, 32.0);
+//! # Ok::<(), attributes_core::Error>(())
+//! ```
+
+mod cache;
+mod catalog;
+mod definition;
+mod error;
+mod evaluation;
+mod fault;
+mod formula;
+mod graph;
+mod node;
+mod rules;
+mod scratch;
+mod set;
+
+pub use attributes_document::{Node, Notes, Problem, Problems, Span, Suggestion, Text, read_file};
+
+pub use definition::{
+    ArchetypeDef, AttributeDef, BundleDef, FormulaDef, ModifierDef, RulesBuilder,
+};
+pub use error::{Cycle, Error, NameKind};
+pub use fault::{Fault, Part};
+pub use formula::{Round, parse_number};
+pub use rules::{Attribute, Bundle, IntoBundle, Rules, ToAttribute};
+pub use set::{Attachment, AttributeSet, Batch};

@@ -1,0 +1,154 @@
+//! Archetypes, as layers over what every owner has.
+
+use std::sync::{Arc, OnceLock};
+
+use attributes_document::{Problem, Problems, Text};
+use foldhash::HashMap;
+
+use super::modifier::Modifier;
+use super::vocabulary::{Vocabulary, distinct};
+use crate::cache::{Prototype, Reach};
+use crate::catalog::Catalog;
+use crate::formula::{Formula, Place};
+use crate::node::NodeId;
+use crate::{ArchetypeDef, Cycle, FormulaDef, ModifierDef, NameKind, graph};
+
+/// How many archetypes one may extend, directly or not.
+const MAX_ANCESTORS: usize = 64;
+
+/// What one archetype changes, or, at the root, what every owner starts from.
+pub(crate) struct Layer {
+    pub(crate) name: Option<Arc<str>>,
+    pub(crate) parent: Option<Arc<Layer>>,
+    pub(crate) bases: HashMap<NodeId, Formula>,
+    /// By target.
+    pub(crate) modifiers: Box<[Modifier]>,
+    /// By [`Reach`]. Each is built when it is first needed.
+    pub(crate) prototypes: [OnceLock<Arc<Prototype>>; Reach::COUNT],
+}
+
+impl Layer {
+    pub(super) fn compile<'a>(
+        name: Option<&str>,
+        parent: Option<Arc<Layer>>,
+        bases: impl IntoIterator<Item = (&'a Text, &'a FormulaDef)>,
+        modifiers: &[ModifierDef],
+        vocabulary: &Vocabulary,
+        problems: &mut Problems,
+    ) -> Arc<Self> {
+        let bases = bases.into_iter().filter_map(|(name, base)| {
+            let subject = format_args!("the base of `{name}`");
+            let base = Formula::compile(base, subject, vocabulary.names(), Place::Plain, problems);
+            Some((NodeId::of_attribute(vocabulary.names.resolve(name, problems)?), base))
+        });
+        let bases = bases.collect();
+        let no_params = Catalog::new(NameKind::Parameter);
+        let mut modifiers = vocabulary.modifiers(modifiers, &no_params, problems);
+        modifiers.sort_by_key(|modifier| modifier.target);
+        let (name, modifiers) = (name.map(Arc::from), modifiers.into());
+        Arc::new(Self { name, parent, bases, modifiers, prototypes: Default::default() })
+    }
+
+    /// This layer and those under it, down to the root.
+    pub(crate) fn lineage(&self) -> impl Iterator<Item = &Layer> {
+        std::iter::successors(Some(self), |layer| layer.parent.as_deref())
+    }
+
+    pub(crate) fn base(&self, node: NodeId) -> &Formula {
+        match (self.bases.get(&node.value()), &self.parent) {
+            (None, Some(parent)) => parent.base(node),
+            (base, _) => base.expect("the root has a base for every attribute"),
+        }
+    }
+
+    /// The modifiers of `node` in this layer alone.
+    pub(crate) fn own_modifiers(&self, node: NodeId) -> &[Modifier] {
+        let start = self.modifiers.partition_point(|modifier| modifier.target < node);
+        let rest = &self.modifiers[start..];
+        &rest[..rest.partition_point(|modifier| modifier.target == node)]
+    }
+
+    pub(crate) fn modifiers(&self, node: NodeId) -> impl Iterator<Item = &Modifier> {
+        self.lineage().flat_map(move |layer| layer.own_modifiers(node))
+    }
+
+    /// Every formula that goes into `node`, for an owner of this archetype with nothing attached.
+    pub(crate) fn formulas<'a>(
+        &'a self,
+        node: NodeId,
+        vocabulary: &'a Vocabulary,
+    ) -> impl Iterator<Item = &'a Formula> {
+        let rule = (!node.is_base()).then(|| vocabulary.rule(node).formulas());
+        let modifiers = self.modifiers(node).flat_map(Modifier::formulas);
+        std::iter::once(self.base(node)).chain(modifiers).chain(rule.into_iter().flatten())
+    }
+
+    pub(crate) fn inputs<'a>(
+        &'a self,
+        node: NodeId,
+        vocabulary: &'a Vocabulary,
+    ) -> impl Iterator<Item = NodeId> {
+        self.formulas(node, vocabulary).flat_map(|formula| formula.inputs.iter().copied())
+    }
+
+    /// Each node that this layer alone makes read another, and that other.
+    pub(super) fn own_edges(&self) -> impl Iterator<Item = (NodeId, NodeId)> {
+        let bases = self.bases.iter().flat_map(|(&node, base)| {
+            base.inputs.iter().flat_map(move |&input| [(node, input), (node.base(), input)])
+        });
+        bases.chain(self.modifiers.iter().flat_map(Modifier::edges))
+    }
+
+    /// Whether it only gives other numbers to bases that are numbers already.
+    pub(crate) fn only_changes_numbers(&self) -> bool {
+        self.parent.as_ref().is_some_and(|parent| {
+            let is_number = |base: &Formula| base.as_number().is_some();
+            self.modifiers.is_empty()
+                && self
+                    .bases
+                    .iter()
+                    .all(|(&node, base)| is_number(base) && is_number(parent.base(node)))
+        })
+    }
+}
+
+/// Compiles the archetypes, each after the one that it extends.
+pub(super) fn compile_all(
+    definitions: &[(Text, ArchetypeDef)],
+    root: &Arc<Layer>,
+    vocabulary: &Vocabulary,
+    problems: &mut Problems,
+) -> Catalog<Arc<Layer>> {
+    let definitions = distinct(NameKind::Archetype, definitions, problems);
+    let mut indices = Catalog::new(NameKind::Archetype);
+    definitions.iter().for_each(|(name, _)| _ = indices.add(name, indices.len()));
+    let parents = definitions.iter().map(|(_, archetype)| {
+        Vec::from_iter(archetype.extends.iter().flat_map(|name| indices.resolve(name, problems)))
+    });
+    let parents: Vec<Vec<usize>> = parents.collect();
+
+    let extends = |index: usize| definitions[index].1.extends.as_ref().and_then(Text::span);
+    for ring in graph::cycles(0..parents.len(), |index| parents[index].iter().copied()) {
+        let cycle = Cycle(ring.iter().map(|&index| indices.name(index).into()).collect());
+        let message = format!("archetypes extend each other in a cycle: {cycle}");
+        problems.push(Problem::new(extends(ring[0]), message));
+    }
+
+    let mut layers = vec![root.clone(); parents.len()];
+    for index in graph::inputs_first(&parents) {
+        let (name, archetype) = definitions[index];
+        let known_problems = problems.len();
+        let mut parent = parents[index].first().map_or(root, |&parent| &layers[parent]);
+        if parent.lineage().count() > MAX_ANCESTORS + 1 {
+            let message = format!("`extends` goes deeper than the limit of {MAX_ANCESTORS}");
+            problems.push(Problem::new(extends(index), message));
+            parent = root;
+        }
+        let bases = distinct(NameKind::Attribute, &archetype.bases, problems);
+        let bases = bases.into_iter().map(|(name, base)| (name, base));
+        let (parent, modifiers) = (Some(parent.clone()), &archetype.modifiers);
+        layers[index] = Layer::compile(Some(name), parent, bases, modifiers, vocabulary, problems);
+        problems.locate_since(known_problems, || format!("in the archetype `{name}`"));
+    }
+    indices.map(|_, &index| layers[index].clone())
+}

@@ -1,0 +1,169 @@
+//! Rules that have passed validation, compiled once and shared by all their sets.
+
+mod archetype;
+mod attribute;
+mod bundle;
+mod compile;
+mod model;
+mod modifier;
+mod order;
+mod vocabulary;
+mod warnings;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::{fmt, io};
+
+use attributes_document::{Notes, Problems, read_file};
+use foldhash::HashMap;
+
+pub(crate) use archetype::Layer;
+pub(crate) use attribute::AttributeRule;
+pub use attribute::{Attribute, ToAttribute};
+pub use bundle::{Bundle, IntoBundle};
+pub(crate) use model::Term;
+pub(crate) use modifier::{Modifier, Outcome, Settled};
+pub(crate) use order::Flow;
+use order::Ranks;
+use vocabulary::Vocabulary;
+
+use crate::catalog::Catalog;
+use crate::node::NodeId;
+use crate::{Error, NameKind, RulesBuilder};
+
+/// A game's attributes, archetypes and bundles, validated and compiled. They never change, and a
+/// clone shares them.
+#[derive(Clone)]
+pub struct Rules(pub(crate) Arc<Compiled>);
+
+pub(crate) struct Compiled {
+    pub(crate) id: RulesId,
+    version: u32,
+    pub(crate) vocabulary: Vocabulary,
+    /// The attributes in the order of their definition.
+    listing: Box<[NodeId]>,
+    pub(crate) root: Arc<Layer>,
+    pub(crate) archetypes: Catalog<Arc<Layer>>,
+    bundles: Catalog<Bundle>,
+    pub(crate) ranks: Ranks,
+    notes: HashMap<NameKind, HashMap<String, Notes>>,
+    own_notes: Notes,
+}
+
+/// Tells the handles of one [`Rules`] from those of another. It never reaches a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RulesId(u32);
+
+impl RulesId {
+    fn next() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl Rules {
+    /// Starts rules that are written in code, or gathered from several places.
+    pub fn builder() -> RulesBuilder {
+        RulesBuilder::default()
+    }
+
+    /// Loads a TOML or JSON file from disk, with the files that it includes.
+    ///
+    /// # Errors
+    ///
+    /// Every problem that the files have.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Problems> {
+        Self::builder().file(path, read_file).build()
+    }
+
+    /// Reads rules from TOML text, which cannot include files.
+    ///
+    /// # Errors
+    ///
+    /// Every problem that the text has.
+    pub fn from_toml(text: &str) -> Result<Self, Problems> {
+        Self::from_text("<text>.toml", text)
+    }
+
+    /// Reads rules from JSON text, which cannot include files.
+    ///
+    /// # Errors
+    ///
+    /// Every problem that the text has.
+    pub fn from_json(text: &str) -> Result<Self, Problems> {
+        Self::from_text("<text>.json", text)
+    }
+
+    fn from_text(name: &str, text: &str) -> Result<Self, Problems> {
+        let why = "rules given as text have no folder; use `Rules::load` or `RulesBuilder::file`";
+        let read =
+            |path: &Path| if path == name { Ok(text.into()) } else { Err(io::Error::other(why)) };
+        Self::builder().file(name, read).build()
+    }
+
+    /// The version of the game's content.
+    pub fn version(&self) -> u32 {
+        self.0.version
+    }
+
+    /// Looks an attribute up once, for reads and writes that need no lookup.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unknown`], with the nearest name.
+    #[inline]
+    pub fn attribute(&self, name: &str) -> Result<Attribute, Error> {
+        Ok(self.handle(NodeId::of_attribute(self.0.vocabulary.names.find(name)?)))
+    }
+
+    /// Every attribute and its name, in the order of definition.
+    pub fn attributes(&self) -> impl ExactSizeIterator<Item = (&str, Attribute)> {
+        self.0.listing.iter().map(|&node| (&*self.0.vocabulary.rule(node).name, self.handle(node)))
+    }
+
+    /// A bundle, with its parameters at their defaults.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unknown`], with the nearest name.
+    pub fn bundle(&self, name: &str) -> Result<Bundle, Error> {
+        Ok(self.0.bundles[self.0.bundles.find(name)?].clone())
+    }
+
+    /// The names of the bundles, in the order of definition.
+    pub fn bundles(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.bundles.names()
+    }
+
+    /// The names of the archetypes, in the order of definition.
+    pub fn archetypes(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.archetypes.names()
+    }
+
+    /// The `description` and `meta` at the top of the rules.
+    pub fn notes(&self) -> &Notes {
+        &self.0.own_notes
+    }
+
+    /// The `description` and `meta` of a definition, if it has either.
+    pub fn notes_of(&self, kind: NameKind, name: &str) -> Option<&Notes> {
+        self.0.notes.get(&kind)?.get(name)
+    }
+
+    #[inline]
+    fn handle(&self, node: NodeId) -> Attribute {
+        Attribute { rules: self.0.id, node }
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rules")
+            .field("version", &self.version())
+            .field("attributes", &self.attributes().len())
+            .field("archetypes", &self.archetypes().len())
+            .field("bundles", &self.bundles().len())
+            .finish()
+    }
+}

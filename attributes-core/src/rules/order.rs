@@ -1,0 +1,138 @@
+//! Which attribute comes before which, and the cycles where none does.
+//!
+//! Every edge that the rules could ever make, in any archetype and with every bundle attached, goes
+//! into one graph. A cycle in any real set is a cycle there too, so it lies among nodes of one
+//! rank. Most rules have no such nodes, and then neither loading nor attaching searches at all.
+
+use std::collections::BTreeSet;
+
+use attributes_document::{Problem, Problems};
+
+use super::archetype::Layer;
+use super::modifier::Modifier;
+use super::vocabulary::Vocabulary;
+use crate::node::{NodeId, PAGE};
+use crate::{Cycle, graph};
+
+pub(crate) struct Ranks {
+    ranks: Vec<usize>,
+    /// For each page of values, those whose base some formula of the rules reads.
+    read_bases: Vec<u64>,
+}
+
+/// How the edges of a modifier lie against the ranks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Flow {
+    /// It reads lower ranks only.
+    #[default]
+    Forward,
+    /// It reads its own rank, so it may close a cycle.
+    Lateral,
+    /// It reads a higher rank, as only a bundle from outside the rules can. With it attached, any
+    /// other bundle may close a cycle.
+    Backward,
+}
+
+impl Ranks {
+    pub(super) fn new(
+        vocabulary: &Vocabulary,
+        edges: impl Iterator<Item = (NodeId, NodeId)>,
+    ) -> Self {
+        let pages = NodeId::pages_for(vocabulary.attributes.len());
+        let of_rules = vocabulary.nodes().flat_map(|node| {
+            let formulas = vocabulary.rule(node).formulas();
+            formulas.flat_map(move |formula| formula.inputs.iter().map(move |&input| (node, input)))
+        });
+        let mut inputs = vec![Vec::new(); pages * PAGE];
+        let mut read_bases = vec![0; pages];
+        for (node, input) in of_rules.chain(edges) {
+            inputs[node.index()].push(input.index());
+            if input.is_base() {
+                read_bases[input.value().page()] |= input.bit();
+            }
+        }
+        Self { ranks: graph::ranks(&inputs), read_bases }
+    }
+
+    pub(crate) fn is_base_read(&self, node: NodeId) -> bool {
+        self.read_bases[node.value().page()] & node.bit() != 0
+    }
+
+    /// Whether the two could lie on one cycle.
+    pub(super) fn are_level(&self, a: NodeId, b: NodeId) -> bool {
+        self.ranks[a.index()] == self.ranks[b.index()]
+    }
+
+    pub(super) fn flow(&self, modifier: &Modifier) -> Flow {
+        let flows = modifier.edges().map(|(node, input)| {
+            match self.ranks[input.index()].cmp(&self.ranks[node.index()]) {
+                std::cmp::Ordering::Less => Flow::Forward,
+                std::cmp::Ordering::Equal => Flow::Lateral,
+                std::cmp::Ordering::Greater => Flow::Backward,
+            }
+        });
+        flows.max().unwrap_or_default()
+    }
+
+    /// Reports each cycle once, with the first of `layers` that has it.
+    pub(super) fn check_cycles<'a>(
+        &self,
+        layers: impl Iterator<Item = &'a Layer>,
+        vocabulary: &Vocabulary,
+        problems: &mut Problems,
+    ) {
+        let mut reported = BTreeSet::new();
+        for layer in layers {
+            // A cycle that the parent lacks takes an edge of the layer's own.
+            let level = layer.own_edges().filter(|&(node, input)| self.are_level(node, input));
+            let own = BTreeSet::from_iter(level);
+            let mut roots = Vec::from_iter(own.iter().map(|&(node, _)| node));
+            if layer.parent.is_none() {
+                roots.extend(vocabulary.nodes());
+            }
+            let inputs =
+                |node| layer.inputs(node, vocabulary).filter(move |&it| self.are_level(node, it));
+            for ring in graph::cycles(roots, inputs) {
+                if reported.insert(BTreeSet::from_iter(ring.iter().copied())) {
+                    problems.push(cycle_problem(ring, layer, &own, vocabulary));
+                }
+            }
+        }
+    }
+}
+
+fn cycle_problem(
+    mut ring: Vec<NodeId>,
+    layer: &Layer,
+    own: &BTreeSet<(NodeId, NodeId)>,
+    vocabulary: &Vocabulary,
+) -> Problem {
+    // Start at the first formula of the layer's `own`, so that the path reads down the file.
+    let span_at = |ring: &[NodeId], at: usize| {
+        let next = ring[(at + 1) % ring.len()];
+        let mut formulas = layer.formulas(ring[at], vocabulary);
+        formulas.find(|formula| formula.inputs.contains(&next))?.span.as_ref()
+    };
+    let first = (0..ring.len()).min_by_key(|&at| {
+        let is_own = own.contains(&(ring[at], ring[(at + 1) % ring.len()]));
+        (!is_own, span_at(&ring, at).map(|span| (span.path(), span.line())))
+    });
+    ring.rotate_left(first.unwrap_or(0));
+    let cycle = vocabulary.cycle(&ring);
+    let place = layer.name.as_ref().map(|name| format!(" in the archetype `{name}`"));
+    let message = format!("attributes form a cycle{}: {cycle}", place.unwrap_or_default());
+    let problem = Problem::new(span_at(&ring, 0), message);
+    match &ring[..] {
+        [node] if layer.modifiers(*node).any(|it| it.inputs().any(|input| input == *node)) => {
+            let base = vocabulary.spell(node.base());
+            problem.help(format!("read `{base}`, or give the modifier a tag such as `percent`"))
+        }
+        _ => problem,
+    }
+}
+
+impl Vocabulary {
+    pub(crate) fn cycle(&self, ring: &[NodeId]) -> Cycle {
+        Cycle(ring.iter().map(|&node| self.spell(node)).collect())
+    }
+}

@@ -1,0 +1,210 @@
+//! Attaching bundles to a set, and detaching them.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use slab::Slab;
+
+use super::AttributeSet;
+use crate::cache::{Prototype, Reach};
+use crate::rules::Flow;
+use crate::{Bundle, Error, IntoBundle, graph};
+
+/// One bundle on one set, to detach it by. Once that bundle is detached or replaced the handle is
+/// stale, and never reaches what takes its place. A clone of the set accepts it too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Attachment {
+    pub(super) slot: u32,
+    serial: Serial,
+}
+
+/// A number that no other attachment of any set has had. It never reaches a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Serial(u64);
+
+impl Serial {
+    #[inline]
+    fn next() -> Self {
+        // Each thread takes numbers a block at a time, so that threads do not contend.
+        const BLOCK: u64 = 1 << 20;
+        static NEXT_BLOCK: AtomicU64 = AtomicU64::new(0);
+        thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
+
+        let mut serial = NEXT.get();
+        if serial.is_multiple_of(BLOCK) {
+            serial = NEXT_BLOCK.fetch_add(BLOCK, Ordering::Relaxed);
+        }
+        NEXT.set(serial + 1);
+        Self(serial)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Attachments {
+    slots: Slab<Attached>,
+    keys: BTreeMap<Arc<str>, u32>,
+    /// How many have [`Flow::Backward`].
+    backward: u32,
+}
+
+#[derive(Clone)]
+pub(super) struct Attached {
+    pub(super) bundle: Bundle,
+    serial: Serial,
+    key: Option<Arc<str>>,
+}
+
+impl AttributeSet {
+    /// Attaches one more copy of a bundle.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cycle`] if an attribute would depend on itself, [`Error::ForeignHandle`] for a
+    /// bundle of other rules, and those of [`IntoBundle`].
+    #[inline]
+    pub fn attach(&mut self, bundle: impl IntoBundle) -> Result<Attachment, Error> {
+        self.try_insert(None, bundle.into_bundle(&self.rules)?)
+    }
+
+    /// Attaches a bundle under `key`, such as an equipment slot, in place of what was there.
+    ///
+    /// # Errors
+    ///
+    /// As [`attach`](Self::attach). What was there then stays.
+    pub fn attach_as(&mut self, key: &str, bundle: impl IntoBundle) -> Result<Attachment, Error> {
+        Ok(self.replace(key, bundle.into_bundle(&self.rules)?)?.0)
+    }
+
+    /// Detaches a bundle and gives it back.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Stale`] if it is not attached here.
+    #[inline]
+    pub fn detach(&mut self, attachment: Attachment) -> Result<Bundle, Error> {
+        Ok(self.remove(self.slot_of(attachment)?).bundle)
+    }
+
+    /// Detaches the bundle under `key` and gives it back.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotAttached`] if there is none.
+    pub fn detach_key(&mut self, key: &str) -> Result<Bundle, Error> {
+        Ok(self.remove(self.slot_under(key)?).bundle)
+    }
+
+    /// Whether `attachment` is still on this set.
+    pub fn is_attached(&self, attachment: Attachment) -> bool {
+        self.slot_of(attachment).is_ok()
+    }
+
+    /// The bundle under `key`.
+    pub fn attached(&self, key: &str) -> Option<&Bundle> {
+        Some(&self.attachments.slots[*self.attachments.keys.get(key)? as usize].bundle)
+    }
+
+    /// All that is attached: its handle, its key if it has one, and the bundle.
+    pub fn attachments(&self) -> impl Iterator<Item = (Attachment, Option<&str>, &Bundle)> {
+        self.attachments.slots.iter().map(|(slot, Attached { bundle, serial, key })| {
+            (Attachment { slot: slot as u32, serial: *serial }, key.as_deref(), bundle)
+        })
+    }
+
+    #[inline]
+    pub(super) fn slot_of(&self, Attachment { slot, serial }: Attachment) -> Result<u32, Error> {
+        match self.attachments.slots.get(slot as usize) {
+            Some(attached) if attached.serial == serial => Ok(slot),
+            _ => Err(Error::Stale),
+        }
+    }
+
+    pub(super) fn slot_under(&self, key: &str) -> Result<u32, Error> {
+        self.attachments
+            .keys
+            .get(key)
+            .copied()
+            .ok_or_else(|| Error::NotAttached { key: key.into() })
+    }
+
+    /// Gives the new attachment, and what it has replaced.
+    pub(super) fn replace(
+        &mut self,
+        key: &str,
+        bundle: Bundle,
+    ) -> Result<(Attachment, Option<Attached>), Error> {
+        let old = self.attachments.keys.get(key).copied().map(|slot| self.remove(slot));
+        let key = old.as_ref().and_then(|old| old.key.clone()).unwrap_or_else(|| key.into());
+        match self.try_insert(Some(key), bundle) {
+            Ok(attachment) => Ok((attachment, old)),
+            Err(error) => {
+                old.into_iter().for_each(|old| _ = self.insert(old));
+                Err(error)
+            }
+        }
+    }
+
+    fn try_insert(&mut self, key: Option<Arc<str>>, bundle: Bundle) -> Result<Attachment, Error> {
+        let instance = &bundle.0;
+        if instance.rule.rules != self.id {
+            return Err(Error::ForeignHandle);
+        }
+        let may_cycle = !instance.live.is_empty()
+            && (instance.rule.flow != Flow::Forward || self.attachments.backward > 0);
+        if instance.live().flat_map(|(_, it)| it.inputs()).any(|input| !self.cache.is_wired(input))
+        {
+            self.cache.widen(Prototype::of(self.layer(), &self.rules.0, Reach::EveryBase).clone());
+        }
+        let serial = Serial::next();
+        let slot = self.insert(Attached { bundle, serial, key });
+        if may_cycle && let Some(error) = self.cycle_through(slot) {
+            self.remove(slot);
+            return Err(error);
+        }
+        Ok(Attachment { slot, serial })
+    }
+
+    #[cold]
+    fn cycle_through(&self, slot: u32) -> Option<Error> {
+        let (layer, vocabulary) = (self.layer(), &self.rules.0.vocabulary);
+        let targets =
+            || self.attachments.slots[slot as usize].bundle.0.live().map(|(_, it)| it.target);
+        let inputs = |node| layer.inputs(node, vocabulary).chain(self.cache.attached_inputs(node));
+        let mut ring = graph::cycles(targets(), inputs).into_iter().next()?;
+        let targets = foldhash::HashSet::from_iter(targets());
+        let first = ring.iter().position(|node| targets.contains(node));
+        ring.rotate_left(first.unwrap_or(0));
+        Some(Error::Cycle(vocabulary.cycle(&ring)))
+    }
+
+    /// Takes the slot that was vacated last, so undoing a removal keeps its handle valid.
+    #[inline]
+    pub(super) fn insert(&mut self, attached: Attached) -> u32 {
+        let Attachments { slots, keys, backward } = &mut self.attachments;
+        let slot = slots.vacant_key() as u32;
+        self.cache.attach(&attached.bundle, slot);
+        *backward += u32::from(attached.bundle.0.rule.flow == Flow::Backward);
+        if let Some(key) = &attached.key {
+            keys.insert(key.clone(), slot);
+        }
+        if slots.capacity() == 0 {
+            slots.reserve_exact(1);
+        }
+        slots.insert(attached);
+        slot
+    }
+
+    #[inline]
+    pub(super) fn remove(&mut self, slot: u32) -> Attached {
+        let Attachments { slots, keys, backward } = &mut self.attachments;
+        let attached = slots.remove(slot as usize);
+        self.cache.detach(&attached.bundle, slot);
+        *backward -= u32::from(attached.bundle.0.rule.flow == Flow::Backward);
+        if let Some(key) = &attached.key {
+            keys.remove(key);
+        }
+        attached
+    }
+}

@@ -1,0 +1,176 @@
+//! The attributes of one owner.
+
+mod attachments;
+mod batch;
+
+use std::fmt;
+
+pub use attachments::Attachment;
+use attachments::Attachments;
+pub use batch::Batch;
+
+use crate::cache::{Cache, Prototype, Reach};
+use crate::node::NodeId;
+use crate::rules::{Layer, RulesId};
+use crate::{Error, Fault, Rules, ToAttribute};
+
+/// The attributes of one owner: its bases, what is attached to it, and the values that follow.
+///
+/// A read is always right, whatever was written before it, and evaluates only what has changed. It
+/// takes `&self`, so threads can share a set. A refused write changes nothing.
+///
+/// ```
+/// use attributes_core::{AttributeSet, Rules};
+///
+/// let rules = Rules::from_toml("attributes = { strength = 10, attack = 'strength * 2' }")?;
+/// let attack = rules.attribute("attack")?; // A handle spares the lookup of the name.
+///
+/// let mut hero = AttributeSet::new(&rules);
+/// hero.set_base("strength", 14)?;
+/// assert_eq!(hero.get(attack)?, 28.0);
+/// # Ok::<(), attributes_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct AttributeSet {
+    /// That of `rules`, at hand so that checking a handle follows no pointer.
+    id: RulesId,
+    cache: Cache,
+    rules: Rules,
+    archetype: Option<u32>,
+    attachments: Attachments,
+}
+
+impl AttributeSet {
+    /// A set of no archetype, with every base as the rules define it.
+    pub fn new(rules: &Rules) -> Self {
+        Self::spawn(rules, None)
+    }
+
+    /// A set with the bases and modifiers of an archetype.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unknown`] if the rules have no such archetype.
+    pub fn with_archetype(rules: &Rules, archetype: &str) -> Result<Self, Error> {
+        Ok(Self::spawn(rules, Some(rules.0.archetypes.find(archetype)? as u32)))
+    }
+
+    fn spawn(rules: &Rules, archetype: Option<u32>) -> Self {
+        let prototype = Prototype::of(layer(rules, archetype), &rules.0, Reach::BasesOfTheRules);
+        let (cache, attachments) = (Cache::new(prototype.clone()), Attachments::default());
+        Self { id: rules.0.id, cache, rules: rules.clone(), archetype, attachments }
+    }
+
+    /// The rules that it follows.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The name of its archetype, if it has one.
+    pub fn archetype(&self) -> Option<&str> {
+        self.layer().name.as_deref()
+    }
+
+    /// The value of an attribute, with all its modifiers and bounds. It is always finite.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unknown`] for a name, and [`Error::ForeignHandle`] for a handle of other rules.
+    #[inline]
+    pub fn get(&self, attribute: impl ToAttribute) -> Result<f64, Error> {
+        Ok(self.cache.read(self.node(attribute)?))
+    }
+
+    /// The name and value of every attribute, in the order of definition.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = (&str, f64)> {
+        self.rules.attributes().map(|(name, attribute)| (name, self.cache.read(attribute.node)))
+    }
+
+    /// The base of an attribute: what was set, or what its base formula gives.
+    ///
+    /// # Errors
+    ///
+    /// As [`get`](Self::get).
+    pub fn base(&self, attribute: impl ToAttribute) -> Result<f64, Error> {
+        Ok(self.cache.base(self.node(attribute)?))
+    }
+
+    /// The formulas of an attribute that are infinite or NaN just now. Those of its inputs are
+    /// theirs, and are not listed.
+    ///
+    /// # Errors
+    ///
+    /// As [`get`](Self::get).
+    pub fn faults(&self, attribute: impl ToAttribute) -> Result<Vec<Fault>, Error> {
+        Ok(self.cache.faults(self.node(attribute)?))
+    }
+
+    /// Sets the base of an attribute. Bounds do not alter what is stored.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Derived`], [`Error::NotFinite`], and those of [`get`](Self::get).
+    #[inline]
+    pub fn set_base(
+        &mut self,
+        attribute: impl ToAttribute,
+        base: impl Into<f64>,
+    ) -> Result<(), Error> {
+        let base = base.into();
+        self.change_base(self.node(attribute)?, |_| base).map(drop)
+    }
+
+    /// Adds `amount` to the base of an attribute.
+    ///
+    /// # Errors
+    ///
+    /// As [`set_base`](Self::set_base).
+    #[inline]
+    pub fn adjust_base(
+        &mut self,
+        attribute: impl ToAttribute,
+        amount: impl Into<f64>,
+    ) -> Result<(), Error> {
+        let amount = amount.into();
+        self.change_base(self.node(attribute)?, |base| base + amount).map(drop)
+    }
+
+    /// Gives the base as it was before.
+    #[inline]
+    fn change_base(&mut self, node: NodeId, change: impl FnOnce(f64) -> f64) -> Result<f64, Error> {
+        let name = || &*self.rules.0.vocabulary.rule(node).name;
+        if self.cache.is_derived(node) {
+            return Err(Error::Derived { attribute: name().into() });
+        }
+        let before = self.cache.stored_base(node);
+        let after = Error::finite(change(before), name)?;
+        if after != before {
+            self.cache.set_base(node, after);
+        }
+        Ok(before)
+    }
+
+    #[inline]
+    fn node(&self, attribute: impl ToAttribute) -> Result<NodeId, Error> {
+        let attribute = attribute.to_attribute(&self.rules)?;
+        if attribute.rules == self.id { Ok(attribute.node) } else { Err(Error::ForeignHandle) }
+    }
+
+    fn layer(&self) -> &Layer {
+        layer(&self.rules, self.archetype)
+    }
+}
+
+fn layer(rules: &Rules, archetype: Option<u32>) -> &Layer {
+    archetype.map_or(&rules.0.root, |index| &rules.0.archetypes[index as usize])
+}
+
+impl fmt::Debug for AttributeSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AttributeSet")
+            .field("archetype", &self.archetype())
+            .field("attached", &Vec::from_iter(self.attachments().map(|(_, key, it)| (key, it))))
+            .field("values", &fmt::from_fn(|f| f.debug_map().entries(self.values()).finish()))
+            .finish()
+    }
+}

@@ -1,0 +1,31 @@
+//! TOML and JSON files as one tree that knows where each value was written.
+//!
+//! Rules and scenarios are read from this tree, so both formats share one schema and every
+//! [`Problem`] has a file, a line and a column. It knows nothing of what the files describe.
+//!
+//! ```
+//! use attributes_document::{Node, Problems};
+//!
+//! let file = Node::parse("sword.toml", b"wieght = 3")?;
+//! let mut problems = Problems::default();
+//! let (_, [weight]) = file.definition(["weight"], &mut problems);
+//! assert!(weight.is_none());
+//! assert_eq!(
+//!     problems.to_string(),
+//!     "sword.toml:1:1: unknown key `wieght`; did you mean `weight`?"
+//! );
+//! # Ok::<(), Problems>(())
+//! ```
+
+mod deserialize;
+mod node;
+mod parse;
+mod problem;
+mod span;
+mod suggest;
+
+pub use node::{Node, Notes, Value};
+pub use parse::{MAX_FILE_BYTES, read_file};
+pub use problem::{Problem, Problems};
+pub use span::{Span, Text};
+pub use suggest::Suggestion;

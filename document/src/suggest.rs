@@ -1,0 +1,43 @@
+//! The known name nearest to an unknown one.
+
+use std::fmt;
+
+/// Names are compared on this many characters, as comparing costs the square of their length.
+const COMPARED: usize = 64;
+
+/// The known name nearest to an unknown one. Displays as advice to whoever typed it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Suggestion {
+    name: String,
+    is_close: bool,
+}
+
+impl Suggestion {
+    /// The nearest of `known`, if there is any. A tie goes to the first in alphabetical order.
+    pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        let folded = |name: &str| -> String {
+            name.chars().take(COMPARED).flat_map(char::to_lowercase).collect()
+        };
+        let unknown = folded(unknown);
+        let (distance, name) = known
+            .into_iter()
+            .map(|name| (strsim::osa_distance(&unknown, &folded(name)), name))
+            .min()?;
+        Some(Self { name: name.into(), is_close: distance * 2 <= unknown.chars().count() })
+    }
+
+    /// The known name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl fmt::Display for Suggestion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_close {
+            write!(f, "did you mean `{}`?", self.name)
+        } else {
+            write!(f, "the nearest known one is `{}`", self.name)
+        }
+    }
+}
