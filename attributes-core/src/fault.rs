@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use attributes_document::Span;
+use attributes_document::{Problem, Span};
 
 use crate::formula::Formula;
 use crate::rules::AttributeRule;
@@ -47,15 +47,21 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (part, remedy) = match self.part {
+        Problem::from(self.clone()).fmt(f)
+    }
+}
+
+impl From<Fault> for Problem {
+    fn from(fault: Fault) -> Self {
+        let (part, remedy) = match fault.part {
             Part::Base => ("the base", "it counts as 0"),
             Part::Modifier => ("a modifier", "it is left out"),
             Part::Model => ("the stacking model", "the base is served"),
             Part::Min => ("the min", "it is no bound"),
             Part::Max => ("the max", "it is no bound"),
         };
-        write!(f, "{part} of `{}` gives {}, so {remedy}", self.attribute, self.result)?;
-        self.span.iter().try_for_each(|span| write!(f, " ({span})"))
+        let Fault { attribute, result, span, .. } = fault;
+        Self::new(span.as_ref(), format!("{part} of `{attribute}` gives {result}, so {remedy}"))
     }
 }
 

@@ -53,10 +53,14 @@ impl Node {
         &self.span
     }
 
-    /// The entry `key`, if this is a table that has it.
+    /// The entry `key`, if this is a table that has it. A `null` is the same as a key left out.
     pub fn get(&self, key: &str) -> Option<&Node> {
         let Value::Table(entries) = &self.value else { return None };
-        entries.iter().find(|(name, _)| name.as_str() == key).map(|(_, node)| node)
+        entries.iter().find(|(name, _)| name.as_str() == key)?.1.unless_null()
+    }
+
+    fn unless_null(&self) -> Option<&Node> {
+        (!matches!(self.value, Value::Null)).then_some(self)
     }
 
     /// A problem at this value.
@@ -145,7 +149,7 @@ impl Node {
         let mut notes = Notes::default();
         let mut found = [None; N];
         for (key, node) in self.entries(problems) {
-            let given = Some(node).filter(|node| !matches!(node.value, Value::Null));
+            let given = node.unless_null();
             if let Some(index) = keys.iter().position(|known| *known == key.as_str()) {
                 found[index] = given;
             } else if key.as_str() == "description" {

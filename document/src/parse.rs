@@ -27,6 +27,22 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 impl Node {
+    /// Fetches the bytes of a file with `read`, and [parses](Self::parse) them. `named_at` is where
+    /// another file asks for this one.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read or parsed.
+    pub fn load(
+        path: &Path,
+        read: impl FnOnce(&Path) -> io::Result<Vec<u8>>,
+        named_at: Option<&Span>,
+    ) -> Result<Node, Problems> {
+        let unreadable =
+            |why| Problem::new(named_at, format!("cannot read `{}`: {why}", path.display()));
+        Self::parse(path, &read(path).map_err(unreadable)?)
+    }
+
     /// Parses a file's bytes, as TOML or JSON by the extension of `path`.
     ///
     /// The text is UTF-8, or UTF-16 with a byte-order mark.

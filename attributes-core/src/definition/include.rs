@@ -66,16 +66,11 @@ impl Walk<'_> {
     }
 
     fn parse(&mut self, path: &Path, named_at: Option<&Span>) -> Result<Node, Problems> {
-        let refuse = |message| Problem::new(named_at, message);
         if self.open.len() > MAX_DEPTH {
-            return Err(
-                refuse(format!("includes nest deeper than the limit of {MAX_DEPTH}")).into()
-            );
+            let message = format!("includes nest deeper than the limit of {MAX_DEPTH}");
+            return Err(Problem::new(named_at, message).into());
         }
-        let bytes = (self.read)(path);
-        let bytes =
-            bytes.map_err(|why| refuse(format!("cannot read `{}`: {why}", path.display())))?;
-        Node::parse(path, &bytes)
+        Node::load(path, &mut self.read, named_at)
     }
 
     fn document(&mut self, document: &Node) {

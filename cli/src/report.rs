@@ -1,0 +1,53 @@
+//! Shows problems as a compiler does, and numbers as a person reads them.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use game_attributes::{Problem, Problems};
+
+/// A line longer than this, as in minified JSON, is cut to this many bytes around the problem.
+const MAX_LINE: usize = 2000;
+
+/// Each problem with its source line, a caret and its advice.
+pub(crate) fn render(level: &Level<'_>, problems: &Problems) -> String {
+    let mut text: String = problems.iter().map(|problem| render_one(level, problem)).collect();
+    let unlisted = problems.len() - problems.iter().len();
+    if unlisted > 0 {
+        text += &render_one(level, &Problem::new(None, format!("and {unlisted} more")));
+    }
+    text
+}
+
+pub(crate) fn render_one(level: &Level<'_>, problem: &Problem) -> String {
+    let mut group = Group::with_title(level.clone().primary_title(&problem.message));
+    if let Some(span) = &problem.span {
+        let path = span.path().display().to_string();
+        let (line, marked) = span.in_line();
+        let start = line.floor_char_boundary(marked.start.saturating_sub(MAX_LINE / 2));
+        let shown = &line[start..line.ceil_char_boundary(start + MAX_LINE)];
+        let marked = marked.start - start..shown.len().min(marked.end - start);
+        let snippet = Snippet::source(shown).line_start(span.line()).fold(false);
+        let snippet = snippet.annotation(AnnotationKind::Primary.span(marked));
+        group = match start {
+            0 => group.element(snippet.path(path)),
+            // The library would count columns from the cut.
+            _ => group
+                .element(Origin::path(path).line(span.line()).char_column(span.column()))
+                .element(snippet),
+        };
+    }
+    // Unlike a title, a message is passed to the terminal as it is.
+    let help = problem.help.iter().map(|help| help.replace(char::is_control, "\u{fffd}"));
+    group = group.elements(help.map(|help| Level::HELP.message(help)));
+    Renderer::styled().render(&[group]) + "\n\n"
+}
+
+/// `value` to 15 digits, which hides the noise of binary fractions: 0.1 + 0.2 shows as 0.3.
+pub(crate) fn readable(value: f64) -> String {
+    let rounded = format!("{value:.14e}").parse().ok().filter(|it: &f64| it.is_finite());
+    let debug = format!("{:?}", rounded.unwrap_or(value));
+    debug.strip_suffix(".0").unwrap_or(&debug).into()
+}
+
+/// "1 problem", "2 problems".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
