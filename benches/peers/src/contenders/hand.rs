@@ -1,0 +1,114 @@
+//! The practical limit: plain arrays, with every formula run again at each write.
+
+use super::{Contender, Writer};
+use crate::sheet::{self, Base, Formulas, Gear, Stat};
+
+pub struct Hand {
+    naked: Character,
+    gear: Vec<Gear>,
+    characters: Vec<Character>,
+}
+
+#[derive(Clone)]
+pub struct Character {
+    bases: [f32; Stat::PRIMARIES],
+    flat: [f32; Stat::COUNT],
+    percent: [f32; Stat::COUNT],
+    values: [f32; Stat::COUNT],
+}
+
+impl Character {
+    fn recompute(&mut self) {
+        let store = |it: &mut Self, stat: Stat, base: f32| {
+            let at = stat as usize;
+            it.values[at] = (base + it.flat[at]) * (1.0 + it.percent[at]);
+        };
+        (0..Stat::PRIMARIES).for_each(|at| store(self, Stat::ALL[at], self.bases[at]));
+        self.derive_all(store);
+    }
+}
+
+impl Formulas for Character {
+    fn primary(&self, stat: Stat) -> f32 {
+        self.values[stat as usize]
+    }
+
+    fn derived(&self, stat: Stat, _: impl FnOnce() -> f32) -> f32 {
+        self.values[stat as usize]
+    }
+}
+
+impl Contender for Hand {
+    const NAME: &'static str = "hand";
+
+    type Character = Character;
+    type Key = Stat;
+
+    fn new() -> Self {
+        let (bases, gear) = sheet::data();
+        let bases =
+            std::array::from_fn(|at| if let Base::Number(it) = bases[at].1 { it } else { 0.0 });
+        let zeros = [0.0; Stat::COUNT];
+        let naked = Character { bases, flat: zeros, percent: zeros, values: zeros };
+        Self { naked, gear, characters: Vec::new() }
+    }
+
+    fn key(&self, stat: Stat) -> Stat {
+        stat
+    }
+
+    fn spawn(&mut self, count: usize) {
+        self.characters.extend((0..count).map(|_| {
+            let mut hero = self.naked.clone();
+            for &Gear { stat, is_percent, value } in &self.gear {
+                (if is_percent { &mut hero.percent } else { &mut hero.flat })[stat as usize] +=
+                    value;
+            }
+            hero.recompute();
+            hero
+        }));
+    }
+
+    fn despawn_all(&mut self) {
+        self.characters.clear();
+    }
+
+    fn writer(&mut self) -> impl Writer<Character> {
+        self
+    }
+
+    fn characters(&mut self) -> impl Iterator<Item = &Character> {
+        self.characters.iter()
+    }
+
+    fn read(hero: &Character, stat: Stat) -> f64 {
+        hero.values[stat as usize].into()
+    }
+
+    fn read_name(hero: &Character, name: &str) -> f64 {
+        Self::read(hero, Stat::named(name).unwrap())
+    }
+}
+
+impl Writer<Character> for &mut Hand {
+    type Buff = ();
+
+    fn character(&self, index: usize) -> &Character {
+        &self.characters[index]
+    }
+
+    fn set_strength(&mut self, index: usize, strength: f32) {
+        self.characters[index].bases[Stat::strength as usize] = strength;
+        self.characters[index].recompute();
+    }
+
+    fn add_buff(&mut self, index: usize) {
+        self.characters[index].flat[Stat::strength as usize] += sheet::BUFF;
+        self.characters[index].recompute();
+    }
+
+    fn remove_buff(&mut self, index: usize, (): ()) {
+        self.characters[index].flat[Stat::strength as usize] -= sheet::BUFF;
+        self.characters[index].recompute();
+    }
+}

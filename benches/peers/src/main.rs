@@ -1,0 +1,85 @@
+//! game-attributes side by side with a hand-written struct and other crates, in one process.
+
+mod agreement;
+mod contenders;
+mod rows;
+mod season6;
+mod sheet;
+mod timing;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use serde_json::{Map, Value};
+
+use contenders::{BevyGauge, GameStat, Hand, Ours};
+use rows::Row;
+
+/// Times each row for each contender. Figures are nanoseconds, or bytes in the row `bytes`.
+#[derive(Parser)]
+struct Cli {
+    /// Print one JSON object, by row and then by contender
+    #[arg(long)]
+    json: bool,
+    /// Run only this row
+    #[arg(long)]
+    row: Vec<Row>,
+    /// Time game-attributes alone on the Season 6 rules in this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with = "row")]
+    season6: Option<PathBuf>,
+}
+
+/// By row, the figure of each contender, with ours first.
+type Table = Vec<(String, Vec<(&'static str, f64)>)>;
+
+fn main() {
+    let cli = Cli::parse();
+    let table = match &cli.season6 {
+        Some(folder) => season6::measure(folder),
+        None => side_by_side(if cli.row.is_empty() {
+            clap::ValueEnum::value_variants()
+        } else {
+            &cli.row
+        }),
+    };
+    if cli.json { print_json(table) } else { print_text(&table) }
+}
+
+fn side_by_side(rows: &[Row]) -> Table {
+    agreement::check::<Hand>();
+    agreement::check::<BevyGauge>();
+    agreement::check::<GameStat>();
+    let measure = |row: &Row| {
+        let entries = [
+            row.entry::<Ours>(),
+            row.entry::<Hand>(),
+            row.entry::<BevyGauge>(),
+            row.entry::<GameStat>(),
+        ];
+        (row.name(), timing::medians(entries.into_iter().flatten().collect()))
+    };
+    rows.iter().map(measure).collect()
+}
+
+fn print_json(table: Table) {
+    let rows = table.into_iter().map(|(row, figures)| {
+        let rounded = figures
+            .into_iter()
+            .map(|(name, it)| (name.into(), ((it * 100.0).round() / 100.0).into()));
+        (row, Value::Object(rounded.collect()))
+    });
+    println!("{}", Value::Object(Map::from_iter(rows)));
+}
+
+fn print_text(table: &Table) {
+    for (row, figures) in table {
+        print!("{row:12}");
+        for (name, figure) in figures {
+            let ratio = figure / figures[0].1;
+            let ratio =
+                if *name == figures[0].0 { String::new() } else { format!("({ratio:.2}x)") };
+            print!("  {name} {figure:>11.1} {ratio:9}");
+        }
+        println!();
+    }
+}

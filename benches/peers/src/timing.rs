@@ -1,0 +1,39 @@
+//! Taking samples, and the figure that stands for them.
+
+use std::time::{Duration, Instant};
+
+const SAMPLES: usize = 9;
+const SAMPLE_TIME: Duration = Duration::from_millis(30);
+
+/// Takes one sample each time that it is called.
+pub type Sampler = Box<dyn FnMut() -> f64>;
+
+/// The median sample of each. They take turns, so a slow spell of the machine falls on all.
+pub fn medians(mut samplers: Vec<(&'static str, Sampler)>) -> Vec<(&'static str, f64)> {
+    let mut samples = vec![Vec::new(); samplers.len()];
+    for _ in 0..SAMPLES {
+        samplers.iter_mut().zip(&mut samples).for_each(|((_, sample), all)| all.push(sample()));
+    }
+    samples.iter_mut().for_each(|all| all.sort_by(f64::total_cmp));
+    samplers.iter().zip(samples).map(|((name, _), all)| (*name, all[SAMPLES / 2])).collect()
+}
+
+/// Samples the nanoseconds of one operation, where `run(n)` does it `n` times.
+pub fn per_operation(mut run: impl FnMut(usize) + 'static) -> Sampler {
+    let mut count = 1;
+    while elapsed(|| run(count)) < SAMPLE_TIME {
+        count *= 2;
+    }
+    Box::new(move || elapsed(|| run(count)).as_nanos() as f64 / count as f64)
+}
+
+pub fn elapsed(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
+/// The heap bytes that `work` leaves allocated.
+pub fn bytes_kept(work: impl FnOnce()) -> f64 {
+    allocation_counter::measure(work).bytes_current as f64
+}
