@@ -18,31 +18,28 @@ impl<S: Scope, O: Observer> Evaluation<'_, S, O> {
         self.run(Part::Base, formula).unwrap_or(0.0)
     }
 
-    /// The term that `modifier` adds, if it is present.
-    #[inline]
-    pub(crate) fn modifier(&mut self, modifier: &Modifier, params: &[f64]) -> Option<Term> {
+    /// Adds the term of `modifier` to `terms`, if it is present.
+    #[inline(always)]
+    pub(crate) fn modifier(&mut self, modifier: &Modifier, params: &[f64], terms: &mut Vec<Term>) {
         if self.rule.model.is_off {
-            self.observer.ignored(self.rule);
-            return None;
+            return self.observer.ignored(self.rule);
         }
         match modifier.run(params, self.scope) {
-            Outcome::Present(term) => return Some(term),
+            Outcome::Present(term) => terms.push(term),
             Outcome::Absent => {}
             Outcome::Faulty(formula, result) => {
                 self.observer.fault(self.rule, Part::Modifier, formula, result);
             }
         }
-        None
     }
 
-    /// Puts `terms` in the one order in which they are reduced, and runs the model.
-    #[inline]
-    pub(crate) fn stack(&mut self, base: f64, terms: &mut [Term]) -> f64 {
+    /// Runs the model over `terms`, which are in order.
+    #[inline(always)]
+    pub(crate) fn stack(&mut self, base: f64, terms: &[Term]) -> f64 {
         let model = &self.rule.model;
         if model.is_off && !terms.is_empty() {
             self.observer.ignored(self.rule);
         }
-        Term::sort(terms);
         let result = model.run(base, terms, self.scope);
         self.judge(Part::Model, &model.formula, result).unwrap_or(base)
     }
@@ -53,12 +50,12 @@ impl<S: Scope, O: Observer> Evaluation<'_, S, O> {
         let min = min.as_ref().and_then(|min| self.run(Part::Min, min));
         let max = max.as_ref().and_then(|max| self.run(Part::Max, max));
         let value = min.map_or(value, |min| value.max(min));
-        max.map_or(value, |max| value.min(max)) + 0.0
+        max.map_or(value, |max| value.min(max))
     }
 
     #[inline]
     fn run(&mut self, part: Part, formula: &Formula) -> Option<f64> {
-        self.judge(part, formula, formula.program.run_nested(self.scope))
+        self.judge(part, formula, formula.program.run(self.scope))
     }
 
     #[inline]
@@ -67,6 +64,6 @@ impl<S: Scope, O: Observer> Evaluation<'_, S, O> {
             self.observer.fault(self.rule, part, formula, result);
             return None;
         }
-        Some(result + 0.0)
+        Some(result)
     }
 }

@@ -90,6 +90,15 @@ impl Group {
         })
     }
 
+    /// All that `masks`, which are by offset, give for its nodes.
+    #[inline]
+    pub(crate) fn closure(self, masks: &[u64; PAGE]) -> u64 {
+        match self.mask.is_power_of_two() {
+            true => masks[self.mask.trailing_zeros() as usize % PAGE],
+            false => self.nodes().fold(0, |all, node| all | masks[node.offset()]),
+        }
+    }
+
     /// The same nodes, as one group for each page.
     pub(crate) fn merge(groups: impl Iterator<Item = Self>) -> Box<[Self]> {
         let mut masks = BTreeMap::new();

@@ -23,8 +23,11 @@ mod page;
 mod plan;
 mod prototype;
 mod read;
+mod slots;
+mod values;
 mod write;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use page::Page;
@@ -32,6 +35,9 @@ use plan::{Block, Recipe};
 pub(crate) use prototype::{Prototype, Reach};
 
 use crate::node::NodeId;
+use crate::rules::Term;
+
+thread_local!(static TERMS: Cell<Vec<Term>> = const { Cell::new(Vec::new()) });
 
 pub(crate) struct Cache {
     prototype: Arc<Prototype>,
@@ -48,14 +54,15 @@ impl Cache {
         cache
     }
 
+    #[inline]
     pub(crate) fn is_derived(&self, node: NodeId) -> bool {
-        self.recipe(node).base.is_some()
+        self.block(node.page()).derived & node.bit() != 0
     }
 
     /// The base of an attribute that is not derived.
     #[inline]
     pub(crate) fn stored_base(&self, node: NodeId) -> f64 {
-        let slot = self.page(node.value().page()).and_then(|page| page.slot(node));
+        let slot = self.page(node.value().page()).and_then(|page| page.slots.get(node));
         slot.map_or_else(|| self.prototype.default_base(node), |slot| slot.base)
     }
 

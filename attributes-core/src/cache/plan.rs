@@ -1,36 +1,53 @@
 //! How each node of an archetype is computed, and which depend on which.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Reach;
-use crate::formula::{Formula, Line};
+use crate::formula::{Chain, Formula, Line};
 use crate::node::{Group, NodeId, PAGE};
-use crate::rules::{AttributeRule, Compiled, Layer, Modifier, Settled, Term};
+use crate::rules::{AttributeRule, Compiled, Layer, Model, Modifier, Settled, Term};
 
 /// One block for each page.
 pub(super) type Plan = Arc<[Block]>;
 
-#[derive(Default)]
 pub(super) struct Block {
-    /// By offset. Empty for a page of bases that nothing reads.
+    /// For each node, itself and all on its page that it needs, through edges that are not far.
+    pub(super) upstream: [u64; PAGE],
+    /// For each node, itself and all on its page that need it, likewise.
+    pub(super) downstream: [u64; PAGE],
+    pub(super) shortcuts: [Shortcut; PAGE],
+    /// By offset, as far as the last node that is wired.
     pub(super) recipes: Box<[Recipe]>,
     /// The nodes that are kept up to date: all values, and the bases that are read.
     pub(super) wired: u64,
+    /// The values whose base is wired.
+    pub(super) wired_bases: u64,
+    /// The nodes whose base is a formula.
+    pub(super) derived: u64,
     /// The nodes that have far inputs.
     pub(super) waits: u64,
     /// The nodes that have far readers.
     pub(super) exports: u64,
 }
 
+/// The quick way to a value: a chain over its own page, and then a line. The result stands only if
+/// it is within `low..=high`, so one test covers bounds, faults and lines that are unknown.
+pub(super) struct Shortcut {
+    pub(super) base: Chain,
+    /// For a node with no slot, unless it would change nothing. Unknown if the base is stored.
+    pub(super) line: Option<Line>,
+    pub(super) low: f64,
+    pub(super) high: f64,
+}
+
+/// The full way to a value.
 pub(super) struct Recipe {
-    /// This node and all on its page that it needs, through edges that are not far.
-    pub(super) upstream: u64,
-    /// This node and all on its page that need it, likewise.
-    pub(super) downstream: u64,
     /// Its base formula, unless its base is stored.
     pub(super) base: Option<Formula>,
     /// What the archetype's modifiers do to the base, if that is a line.
     pub(super) line: Line,
+    pub(super) model: Arc<Model>,
     pub(super) is_bounded: bool,
     pub(super) rule: Arc<AttributeRule>,
     /// The archetype's modifiers whose value cannot change, and those whose value can.
@@ -41,7 +58,105 @@ pub(super) struct Recipe {
     pub(super) far_readers: Box<[Group]>,
 }
 
+pub(super) fn build(layer: &Layer, rules: &Compiled, reach: Reach) -> Plan {
+    let attributes = rules.vocabulary.attributes.len();
+    let mut wired = vec![0; NodeId::pages_for(attributes)];
+    for value in rules.vocabulary.nodes() {
+        wired[value.page()] |= value.bit();
+        if reach == Reach::EveryBase || rules.ranks.is_base_read(value) {
+            wired[value.base().page()] |= value.bit();
+        }
+    }
+    let mut far_readers = BTreeMap::<NodeId, Vec<NodeId>>::new();
+    let blocks = wired.iter().enumerate().map(|(page, &mask)| {
+        let wired_bases = wired[NodeId::at(page, 0).base().page()];
+        Block::new(Group { page, mask }, wired_bases, layer, rules)
+    });
+    let mut blocks = Vec::from_iter(blocks);
+    for (page, block) in blocks.iter().enumerate() {
+        for reader in (Group { page, mask: block.waits }).nodes() {
+            let inputs = block.recipes[reader.offset()].far_inputs.iter().flat_map(|it| it.nodes());
+            inputs.for_each(|input| far_readers.entry(input).or_default().push(reader));
+        }
+    }
+    for (node, readers) in far_readers {
+        let readers = readers.into_iter().map(|it| blocks[it.page()].downstream_of(it.into()));
+        blocks[node.page()].recipes[node.offset()].far_readers = Group::merge(readers);
+        blocks[node.page()].exports |= node.bit();
+    }
+    blocks.into()
+}
+
+impl Block {
+    /// All of a block but its far readers.
+    fn new(wired: Group, wired_bases: u64, layer: &Layer, rules: &Compiled) -> Self {
+        let Group { page, mask } = wired;
+        let offsets = 0..PAGE - mask.leading_zeros() as usize;
+        let mut block = Self {
+            upstream: [0; PAGE],
+            downstream: [0; PAGE],
+            shortcuts: std::array::from_fn(|_| Shortcut::none()),
+            recipes: offsets.map(|at| Recipe::new(NodeId::at(page, at), layer, rules)).collect(),
+            wired: mask,
+            wired_bases,
+            derived: 0,
+            waits: 0,
+            exports: 0,
+        };
+        for node in wired.nodes() {
+            let inputs = layer.inputs(node, &rules.vocabulary);
+            let (near, far): (Vec<_>, Vec<_>) =
+                inputs.partition(|&it| it.page() == page && it < node);
+            let mask = near.iter().fold(node.bit(), |all, it| all | block.upstream[it.offset()]);
+            block.upstream[node.offset()] = mask;
+            Group { page, mask }.nodes().for_each(|it| block.downstream[it.offset()] |= node.bit());
+
+            let recipe = &mut block.recipes[node.offset()];
+            if recipe.base.is_some() {
+                block.derived |= node.bit();
+            }
+            if !far.is_empty() {
+                block.waits |= node.bit();
+                recipe.far_inputs = Group::merge(far.into_iter().map(Group::from));
+            } else if !node.is_base()
+                && let Some(shortcut) = Shortcut::new(recipe)
+            {
+                block.shortcuts[node.offset()] = shortcut;
+            }
+        }
+        block
+    }
+
+    #[inline]
+    pub(super) fn downstream_of(&self, nodes: Group) -> Group {
+        Group { mask: nodes.closure(&self.downstream), ..nodes }
+    }
+}
+
+impl Shortcut {
+    fn none() -> Self {
+        Self { base: Chain::default(), line: Some(Line::UNKNOWN), low: f64::NAN, high: f64::NAN }
+    }
+
+    fn new(Recipe { base, line, rule, .. }: &Recipe) -> Option<Self> {
+        let bound =
+            |bound: &Option<Formula>, none| bound.as_ref().map_or(Some(none), Formula::as_number);
+        let (low, high) = (bound(&rule.min, f64::MIN)?, bound(&rule.max, f64::MAX)?);
+        let line = Some(*line).filter(|line| *line != Line::IDENTITY);
+        match base {
+            _ if rule.round.is_some() => None,
+            Some(base) => Some(Self { base: base.program.as_chain()?, line, low, high }),
+            None => Some(Self { low, high, ..Self::none() }),
+        }
+    }
+}
+
 impl Recipe {
+    #[inline]
+    pub(super) fn has_modifiers(&self) -> bool {
+        !self.constants.is_empty() || !self.live.is_empty()
+    }
+
     fn new(node: NodeId, layer: &Layer, rules: &Compiled) -> Self {
         let rule = rules.vocabulary.rule(node).clone();
         let (mut constants, mut live) = (Vec::new(), Vec::new());
@@ -52,13 +167,12 @@ impl Recipe {
                 Settled::Live => live.push(modifier.clone()),
             }
         }
-        Term::sort(&mut constants);
-        let line = (live.is_empty() && !node.is_base()).then(|| rule.model.line(&constants));
+        constants.sort_by(Term::order);
+        let line = if live.is_empty() { rule.model.line(&constants) } else { Line::UNKNOWN };
         Self {
-            upstream: node.bit(),
-            downstream: node.bit(),
             base: Some(layer.base(node)).filter(|base| base.as_number().is_none()).cloned(),
-            line: line.flatten().unwrap_or(Line::UNKNOWN),
+            line,
+            model: rule.model.clone(),
             is_bounded: rule.round.is_some() || rule.min.is_some() || rule.max.is_some(),
             rule,
             constants: constants.into(),
@@ -67,47 +181,4 @@ impl Recipe {
             far_readers: Box::default(),
         }
     }
-}
-
-pub(super) fn build(layer: &Layer, rules: &Compiled, reach: Reach) -> Plan {
-    let vocabulary = &rules.vocabulary;
-    let pages = NodeId::pages_for(vocabulary.attributes.len());
-    let mut blocks: Vec<Block> = (0..pages).map(|_| Block::default()).collect();
-    for value in vocabulary.nodes() {
-        blocks[value.page()].wired |= value.bit();
-        if reach == Reach::EveryBase || rules.ranks.is_base_read(value) {
-            blocks[value.base().page()].wired |= value.bit();
-        }
-    }
-
-    let mut far_readers = vec![Vec::new(); pages * PAGE];
-    for (page, block) in blocks.iter_mut().enumerate() {
-        let length = PAGE - block.wired.leading_zeros() as usize;
-        let recipes = (0..length).map(|offset| Recipe::new(NodeId::at(page, offset), layer, rules));
-        block.recipes = recipes.collect();
-        let wired = Group { page, mask: block.wired };
-        for node in wired.nodes() {
-            let (near, far): (Vec<_>, Vec<_>) =
-                layer.inputs(node, vocabulary).partition(|&it| it.page() == page && it < node);
-            let upstream = near.iter().map(|input| block.recipes[input.offset()].upstream);
-            let upstream = Group { page, mask: upstream.fold(node.bit(), |all, mask| all | mask) };
-            upstream.nodes().for_each(|it| block.recipes[it.offset()].downstream |= node.bit());
-            far.iter().for_each(|input| far_readers[input.index()].push(node));
-            block.waits |= if far.is_empty() { 0 } else { node.bit() };
-            let recipe = &mut block.recipes[node.offset()];
-            recipe.upstream = upstream.mask;
-            recipe.far_inputs = Group::merge(far.into_iter().map(Group::from));
-        }
-    }
-
-    for (index, readers) in far_readers.iter().enumerate().filter(|(_, it)| !it.is_empty()) {
-        let downstream = Group::merge(readers.iter().map(|reader| {
-            let page = reader.page();
-            Group { page, mask: blocks[page].recipes[reader.offset()].downstream }
-        }));
-        let node = NodeId::at(index / PAGE, index % PAGE);
-        blocks[node.page()].exports |= node.bit();
-        blocks[node.page()].recipes[node.offset()].far_readers = downstream;
-    }
-    blocks.into()
 }

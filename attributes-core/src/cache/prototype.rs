@@ -52,8 +52,13 @@ impl Prototype {
         let mut cache = Cache::new(Arc::new(seed));
         let mut troubled = Troubled(Vec::new());
         cache.invalidate_all();
-        for node in (0..plan.len()).flat_map(|page| cache.wired(page).nodes()) {
-            values[node.page()][node.offset()] = cache.read_with(node, &mut troubled);
+        for (index, page) in cache.pages.iter().enumerate() {
+            let Some(page) = page else { continue };
+            cache.refresh(cache.wired(index), page, &mut troubled);
+            cache
+                .wired(index)
+                .nodes()
+                .for_each(|it| values[index][it.offset()] = page.values.get(it));
         }
         troubled.0.dedup();
         Self { plan, values, troubled: troubled.0.into() }

@@ -2,43 +2,46 @@
 
 use std::cell::Cell;
 
-use super::Cache;
 use super::page::Page;
-use super::plan::Recipe;
+use super::plan::{Block, Recipe};
+use super::{Cache, TERMS};
 use crate::evaluation::Evaluation;
 use crate::fault::{Fault, Log, Observer};
-use crate::formula::{Line, Scope};
+use crate::formula::Scope;
 use crate::node::{Group, NodeId};
 use crate::rules::Term;
 use crate::scratch;
 
+/// How many far edges a read follows by recursion, before it turns to a stack of its own.
+const MAX_DEPTH: usize = 16;
+
 thread_local! {
-    static GOALS: Cell<Vec<NodeId>> = const { Cell::new(Vec::new()) };
-    static TERMS: Cell<Vec<Term>> = const { Cell::new(Vec::new()) };
+    static GOALS: Cell<Vec<Group>> = const { Cell::new(Vec::new()) };
 }
 
+/// A pass over one page, in order, that brings the nodes in `needed` up to date.
+struct Sweep<'a> {
+    index: usize,
+    page: &'a Page,
+    needed: u64,
+    /// The page's mask when the sweep last looked.
+    dirty: u64,
+    /// The nodes that it has yet to evaluate.
+    left: u64,
+}
+
+/// These dirty nodes are needed, and lie too deep to reach by recursion.
+struct TooDeep(Group);
+
 impl Cache {
+    /// The cache may hold -0, which no formula can tell from 0. A game could, so it never gets one.
     #[inline]
     pub(crate) fn read(&self, node: NodeId) -> f64 {
-        match self.page(node.page()) {
+        0.0 + match self.page(node.page()) {
             Some(page) if page.values.dirty() & node.bit() == 0 => page.values.get(node),
-            Some(_) => self.read_dirty(node),
+            Some(page) => self.read_dirty(node, page),
             None => self.prototype.value(node),
         }
-    }
-
-    /// Not generic, so that a game's crate compiles one call here and not the evaluator.
-    #[inline(never)]
-    fn read_dirty(&self, node: NodeId) -> f64 {
-        self.read_with(node, &mut Log)
-    }
-
-    #[inline]
-    pub(super) fn read_with(&self, node: NodeId, observer: &mut impl Observer) -> f64 {
-        if let Some(blocked) = self.sweep(node, observer) {
-            self.refresh_far(node, blocked, observer);
-        }
-        self.node(node)
     }
 
     /// The base of any attribute.
@@ -46,195 +49,217 @@ impl Cache {
         if self.is_derived(node) {
             self.read(node);
         }
-        self.base_with(node, &mut Log)
+        self.base_with(node, self.recipe(node), &mut Log) + 0.0
     }
 
     pub(crate) fn faults(&self, node: NodeId) -> Vec<Fault> {
         let mut faults = Vec::new();
         self.read(node);
-        self.evaluate(node, &mut faults);
+        self.compute(node, self.page(node.page()), &mut faults);
         faults
     }
 
-    /// Goes on with `goal`, whose sweep stopped at `blocked`. The stack is explicit, because a
-    /// chain of far edges can be as long as the rules.
+    /// Not generic, so that a game's crate compiles one call here and not the evaluator.
     #[inline(never)]
-    fn refresh_far(&self, goal: NodeId, blocked: NodeId, observer: &mut impl Observer) {
-        scratch::with(&GOALS, |goals| {
-            goals.push(goal);
-            let mut blocked = Some(blocked);
-            loop {
-                match blocked {
-                    Some(node) => self.far_inputs(node).for_each(|Group { page, mask }| {
-                        goals.extend(Group { page, mask: mask & self.dirty(page) }.nodes());
-                    }),
-                    None => _ = goals.pop(),
+    fn read_dirty(&self, node: NodeId, page: &Page) -> f64 {
+        self.refresh(node.into(), page, &mut Log);
+        page.values.get(node)
+    }
+
+    #[inline(always)]
+    pub(super) fn refresh(&self, goals: Group, page: &Page, observer: &mut impl Observer) {
+        if let Err(TooDeep(deeper)) = self.sweep(goals, page, 0, observer) {
+            self.refresh_deep([goals, deeper], observer);
+        }
+    }
+
+    /// A chain of far edges can be as long as the rules.
+    #[cold]
+    fn refresh_deep(&self, goals: [Group; 2], observer: &mut impl Observer) {
+        scratch::with(&GOALS, |stack| {
+            stack.extend(goals);
+            while let Some(&goals) = stack.last() {
+                match self.sweep_far(goals, 0, observer) {
+                    Ok(()) => _ = stack.pop(),
+                    Err(TooDeep(deeper)) => stack.push(deeper),
                 }
-                let Some(&goal) = goals.last() else { break };
-                blocked = self.sweep(goal, observer);
             }
         });
     }
 
-    /// Evaluates, in order, the dirty nodes of one page that `goal` needs. It stops at one that has
-    /// a dirty far input, and gives that node.
-    #[inline(always)]
-    fn sweep(&self, goal: NodeId, observer: &mut impl Observer) -> Option<NodeId> {
-        let index = goal.page();
-        let page = self.page(index)?;
-        let recipes = &self.block(index).recipes;
-        let dirty = page.values.dirty();
-        let mut done = 0;
-        let mut blocked = None;
-        for node in (Group { page: index, mask: dirty & recipes[goal.offset()].upstream }).nodes() {
-            if page.waits & node.bit() != 0 && self.is_blocked(node, dirty & !done) {
-                blocked = Some(node);
-                break;
-            }
-            page.values.set(node, self.compute(node, page, &recipes[node.offset()], observer));
-            done |= node.bit();
-        }
-        page.values.publish(dirty, done, page.exports);
-        blocked
-    }
-
     #[inline(never)]
-    fn is_blocked(&self, node: NodeId, dirty_beside: u64) -> bool {
-        self.far_inputs(node).any(|Group { page, mask }| {
-            mask & if page == node.page() { dirty_beside } else { self.dirty(page) } != 0
-        })
+    fn sweep_far(
+        &self,
+        goals: Group,
+        depth: usize,
+        observer: &mut impl Observer,
+    ) -> Result<(), TooDeep> {
+        match self.page(goals.page) {
+            Some(_) if depth == MAX_DEPTH => Err(TooDeep(goals)),
+            Some(page) => self.sweep(goals, page, depth, observer),
+            None => Ok(()),
+        }
     }
 
-    #[inline]
-    fn far_inputs(&self, node: NodeId) -> impl Iterator<Item = Group> {
-        self.recipe(node)
-            .far_inputs
-            .iter()
-            .copied()
-            .chain(self.attached_inputs(node).map(Group::from))
+    #[inline(always)]
+    fn sweep(
+        &self,
+        goals: Group,
+        page: &Page,
+        depth: usize,
+        observer: &mut impl Observer,
+    ) -> Result<(), TooDeep> {
+        let block = self.block(goals.page);
+        let (needed, dirty) = (goals.closure(&block.upstream), page.values.dirty());
+        let left = take_shortcuts(dirty & needed, page, block);
+        let sweep = Sweep { index: goals.page, page, needed, dirty, left };
+        if left == 0 {
+            sweep.publish();
+            return Ok(());
+        }
+        self.finish(sweep, depth, observer)
+    }
+
+    /// Goes on with a sweep that has met a node with no shortcut.
+    #[inline(never)]
+    fn finish(
+        &self,
+        mut sweep: Sweep<'_>,
+        depth: usize,
+        observer: &mut impl Observer,
+    ) -> Result<(), TooDeep> {
+        let (page, block) = (sweep.page, self.block(sweep.index));
+        while let Some(node) = (Group { page: sweep.index, mask: sweep.left }).nodes().next() {
+            if page.waits & node.bit() != 0 {
+                for &inputs in &block.recipes[node.offset()].far_inputs {
+                    self.wait_for(inputs, &mut sweep, depth, observer)?;
+                }
+                for input in page.live(node).flat_map(|live| live.modifier().inputs()) {
+                    self.wait_for(input.into(), &mut sweep, depth, observer)?;
+                }
+            }
+            page.values.set(node, self.compute(node, Some(page), observer));
+            sweep.left = take_shortcuts(sweep.left & !node.bit(), page, block);
+        }
+        sweep.publish();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn wait_for(
+        &self,
+        inputs: Group,
+        sweep: &mut Sweep<'_>,
+        depth: usize,
+        observer: &mut impl Observer,
+    ) -> Result<(), TooDeep> {
+        let dirty = match inputs.page == sweep.index {
+            true => sweep.dirty & !sweep.done(),
+            false => self.page(inputs.page).map_or(0, |page| page.values.dirty()),
+        };
+        if dirty & inputs.mask != 0 {
+            // The inputs may lead back to this page.
+            sweep.publish();
+            self.sweep_far(Group { mask: dirty & inputs.mask, ..inputs }, depth + 1, observer)?;
+            sweep.dirty = sweep.page.values.dirty();
+            sweep.left &= sweep.dirty;
+        }
+        Ok(())
     }
 
     /// The nodes that attached modifiers make `node` read.
-    #[inline]
     pub(crate) fn attached_inputs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let live = self.page(node.page()).into_iter().flat_map(move |page| page.live(node));
         live.flat_map(|live| live.modifier().inputs())
     }
 
-    #[inline]
-    fn dirty(&self, page: usize) -> u64 {
-        self.page(page).map_or(0, |page| page.values.dirty())
-    }
-
-    /// The value of a node whose inputs are clean: by its line if it has one, and if nothing on the
-    /// way is infinite or NaN.
+    /// The value of any node whose inputs are clean.
     #[inline(always)]
-    fn compute(
-        &self,
-        node: NodeId,
-        page: &Page,
-        recipe: &Recipe,
-        observer: &mut impl Observer,
-    ) -> f64 {
+    fn compute(&self, node: NodeId, page: Option<&Page>, observer: &mut impl Observer) -> f64 {
         #[cfg(test)]
         tests::COMPUTED.with_borrow_mut(|computed| computed.push(node));
 
-        let slot = page.slot(node);
-        let base = match (&recipe.base, slot) {
-            (Some(formula), _) => {
-                formula.program.run(&OnPage { index: node.page(), page, cache: self })
-            }
-            (None, Some(slot)) => slot.base,
-            (None, None) => self.prototype.default_base(node),
-        };
-        let mut value = slot.map_or(recipe.line, |slot| slot.line()).apply(base);
-        if !value.is_finite() {
-            value = self.redraw_line(node, page, recipe).map_or(value, |line| line.apply(base));
-            if !value.is_finite() {
-                return self.evaluate(node, observer);
-            }
-        }
-        if recipe.is_bounded {
-            return Evaluation { rule: &recipe.rule, scope: self, observer }.bound(value);
-        }
-        value
-    }
-
-    /// Finds and keeps the line of a node whose attached modifiers have changed.
-    #[inline(never)]
-    fn redraw_line(&self, node: NodeId, page: &Page, recipe: &Recipe) -> Option<Line> {
-        let slot = page.slot(node)?;
-        if !recipe.live.is_empty() || page.live(node).next().is_some() {
-            return None;
-        }
-        let attached = page.constants(node);
-        let line = if recipe.constants.is_empty() {
-            recipe.rule.model.line(attached)
-        } else {
-            scratch::with(&TERMS, |terms| {
-                terms.extend(recipe.constants.iter().chain(attached));
-                Term::sort(terms);
-                recipe.rule.model.line(terms)
-            })
-        };
-        line.inspect(|&line| slot.set_line(line))
-    }
-
-    /// The value of a node whose inputs are clean, with no shortcut.
-    #[inline(never)]
-    fn evaluate(&self, node: NodeId, observer: &mut impl Observer) -> f64 {
-        let base = self.base_with(node, observer);
+        let recipe = self.recipe(node);
+        let base = self.base_with(node, recipe, observer);
         if node.is_base() {
             return base;
         }
-        let recipe = self.recipe(node);
+        let slot = page.and_then(|page| page.slots.get(node));
+        let mut value = slot.map_or(recipe.line, |slot| slot.line).apply(base);
         let mut evaluation = Evaluation { rule: &recipe.rule, scope: self, observer };
-        let value = scratch::with(&TERMS, |terms| {
-            terms.extend_from_slice(&recipe.constants);
-            for modifier in &recipe.live {
-                terms.extend(evaluation.modifier(modifier, &[]));
-            }
-            if let Some(page) = self.page(node.page()).filter(|page| page.slot(node).is_some()) {
-                terms.extend_from_slice(page.constants(node));
-                for live in page.live(node) {
-                    terms.extend(evaluation.modifier(live.modifier(), &live.bundle.0.params));
+        if !value.is_finite() {
+            value = scratch::with(&TERMS, |terms| {
+                terms.extend(recipe.constants.iter().copied());
+                for modifier in &recipe.live {
+                    evaluation.modifier(modifier, &[], terms);
                 }
-            }
-            evaluation.stack(base, terms)
-        });
+                if let (Some(page), Some(slot)) = (page, slot) {
+                    terms.extend_from_slice(page.slots.terms(slot));
+                    for live in page.live(node) {
+                        evaluation.modifier(live.modifier(), &live.bundle.0.params, terms);
+                    }
+                }
+                terms.sort_unstable_by(Term::order);
+                evaluation.stack(base, terms)
+            });
+        }
         if recipe.is_bounded { evaluation.bound(value) } else { value }
     }
 
-    #[inline]
-    fn base_with(&self, node: NodeId, observer: &mut impl Observer) -> f64 {
-        let Recipe { base, rule, .. } = self.recipe(node);
-        match base {
-            Some(formula) => Evaluation { rule, scope: self, observer }.base(formula),
+    #[inline(always)]
+    fn base_with(&self, node: NodeId, recipe: &Recipe, observer: &mut impl Observer) -> f64 {
+        match &recipe.base {
+            Some(formula) => Evaluation { rule: &recipe.rule, scope: self, observer }.base(formula),
             None => self.stored_base(node),
         }
     }
 }
 
-/// Gives what is cached, clean or not.
-impl Scope for Cache {
+/// Evaluates the nodes in `mask`, in order, for as long as their shortcuts hold, and gives the
+/// rest. Most reads spend all their time in this loop.
+#[inline(always)]
+fn take_shortcuts(mut mask: u64, page: &Page, block: &Block) -> u64 {
+    while mask != 0 {
+        // Only its offset matters here.
+        let node = NodeId::at(0, mask.trailing_zeros() as usize);
+        let shortcut = &block.shortcuts[node.offset()];
+        let base = |stored| shortcut.base.run(stored, |input| page.values.get(input));
+        let value = match (page.slots.get(node), &shortcut.line) {
+            (Some(slot), _) => slot.line.apply(base(slot.base)),
+            (None, Some(line)) => line.apply(base(0.0)),
+            (None, None) => base(0.0),
+        };
+        if !(shortcut.low <= value && value <= shortcut.high) {
+            break;
+        }
+        #[cfg(test)]
+        tests::COMPUTED.with_borrow_mut(|it| it.push(block.recipes[node.offset()].rule.node));
+        page.values.set(node, value);
+        mask &= mask - 1;
+    }
+    mask
+}
+
+impl Sweep<'_> {
     #[inline]
-    fn node(&self, node: NodeId) -> f64 {
-        self.page(node.page())
-            .map_or_else(|| self.prototype.value(node), |page| page.values.get(node))
+    fn done(&self) -> u64 {
+        self.dirty & self.needed & !self.left
+    }
+
+    #[inline]
+    fn publish(&self) {
+        self.page.values.publish(self.dirty, self.done(), self.page.exports);
     }
 }
 
-/// The cache, as seen from the page that is being swept.
-struct OnPage<'a> {
-    index: usize,
-    page: &'a Page,
-    cache: &'a Cache,
-}
-
-impl Scope for OnPage<'_> {
-    #[inline]
+/// Gives what is cached, clean or not.
+impl Scope for Cache {
+    #[inline(always)]
     fn node(&self, node: NodeId) -> f64 {
-        if node.page() == self.index { self.page.values.get(node) } else { self.cache.node(node) }
+        match self.page(node.page()) {
+            Some(page) => page.values.get(node),
+            None => self.prototype.value(node),
+        }
     }
 }
 

@@ -3,26 +3,34 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::page::{Live, Page, Reader, Slot};
-use super::{Cache, Prototype};
+use super::page::{Live, Page, Reader};
+use super::plan::Recipe;
+use super::{Cache, Prototype, TERMS};
 use crate::formula::Line;
 use crate::node::{Group, NodeId};
+use crate::rules::{Run, Term};
 use crate::{Bundle, scratch};
 
-thread_local! {
-    static SPREADING: Cell<Vec<Group>> = const { Cell::new(Vec::new()) };
-}
+/// An attribute with more attached terms than this keeps no line, so that attaching many in a row
+/// does not reduce them all each time.
+const MAX_TERMS_OF_A_LINE: usize = 64;
+
+thread_local!(static SPREADING: Cell<Vec<Group>> = const { Cell::new(Vec::new()) });
 
 impl Cache {
     /// Stores the base of an attribute that is not derived.
     #[inline]
     pub(crate) fn set_base(&mut self, node: NodeId, base: f64) {
-        match self.pages[node.page()].as_mut().and_then(|page| page.slot_mut(node)) {
+        let block = &self.prototype.plan[node.page()];
+        let is_base_wired = block.wired_bases & node.bit() != 0;
+        let page = own(&mut self.pages, &self.prototype, node.page());
+        match page.slots.get_mut(node) {
             Some(slot) => slot.base = base,
-            None => self.update_slots(node.into(), |slot| slot.base = base),
+            None => open_slot(page, node, base, &block.recipes[node.offset()]),
         }
-        self.invalidate(node.into());
-        if self.is_wired(node.base()) {
+        let exported = page.soil(block.downstream_of(node.into()));
+        self.spread(exported);
+        if is_base_wired {
             self.invalidate(node.base().into());
         }
     }
@@ -31,9 +39,48 @@ impl Cache {
     #[inline]
     pub(crate) fn attach(&mut self, bundle: &Bundle, attachment: u32) {
         for constants in &bundle.0.constants {
-            self.own(constants.targets.page).add_constants(&constants.terms, attachment);
-            self.modifiers_changed(constants.targets);
+            let block = &self.prototype.plan[constants.targets.page];
+            let page = own(&mut self.pages, &self.prototype, constants.targets.page);
+            page.slots.expect(constants.runs.len(), constants.count);
+            for &Run { target, ref terms, line_alone } in &constants.runs {
+                let recipe = &block.recipes[target.offset()];
+                if page.slots.get(target).is_some() {
+                    page.slots.add(target, terms);
+                } else {
+                    page.slots.open(target, self.prototype.default_base(target), line_alone, terms);
+                    if !recipe.has_modifiers() {
+                        continue;
+                    }
+                }
+                redraw_line(page, target, recipe);
+            }
+            let exported = page.soil(block.downstream_of(constants.targets));
+            self.spread(exported);
         }
+        if !bundle.0.live.is_empty() {
+            self.wire(bundle, attachment);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn detach(&mut self, bundle: &Bundle, attachment: u32) {
+        for constants in &bundle.0.constants {
+            let block = &self.prototype.plan[constants.targets.page];
+            let page = own(&mut self.pages, &self.prototype, constants.targets.page);
+            for Run { target, terms, .. } in &constants.runs {
+                page.slots.remove(*target, terms);
+                redraw_line(page, *target, &block.recipes[target.offset()]);
+            }
+            let exported = page.soil(block.downstream_of(constants.targets));
+            self.spread(exported);
+        }
+        if !bundle.0.live.is_empty() {
+            self.unwire(bundle, attachment);
+        }
+    }
+
+    #[inline(never)]
+    fn wire(&mut self, bundle: &Bundle, attachment: u32) {
         for (index, modifier) in bundle.0.live() {
             let target = modifier.target;
             self.own(target.page()).add_live(Live {
@@ -45,25 +92,28 @@ impl Cache {
             for input in modifier.inputs() {
                 self.own(input.page()).add_reader(Reader { input, target, attachment });
             }
-            self.modifiers_changed(target.into());
+            self.live_changed(target);
         }
     }
 
-    #[inline]
-    pub(crate) fn detach(&mut self, bundle: &Bundle, attachment: u32) {
-        for constants in &bundle.0.constants {
-            self.own(constants.targets.page).remove_constants(attachment);
-            self.modifiers_changed(constants.targets);
-        }
-        if bundle.0.live.is_empty() {
-            return;
-        }
+    #[inline(never)]
+    fn unwire(&mut self, bundle: &Bundle, attachment: u32) {
         for &index in &bundle.0.rule.wired_pages {
             if let Some(page) = &mut self.pages[index] {
                 page.remove_wiring(attachment, &self.prototype.plan[index]);
             }
         }
-        bundle.0.live().for_each(|(_, modifier)| self.modifiers_changed(modifier.target.into()));
+        bundle.0.live().for_each(|(_, modifier)| self.live_changed(modifier.target));
+    }
+
+    fn live_changed(&mut self, target: NodeId) {
+        let recipe = &self.prototype.plan[target.page()].recipes[target.offset()];
+        let page = own(&mut self.pages, &self.prototype, target.page());
+        if page.slots.get(target).is_none() {
+            open_slot(page, target, self.prototype.default_base(target), recipe);
+        }
+        redraw_line(page, target, recipe);
+        self.invalidate(target.into());
     }
 
     /// Whether formulas can read `node`.
@@ -86,87 +136,34 @@ impl Cache {
     }
 
     pub(super) fn invalidate_all(&mut self) {
-        for page in 0..self.pages.len() {
-            self.soil(self.wired(page));
+        for index in 0..self.pages.len() {
+            let wired = self.wired(index);
+            if wired.mask != 0 {
+                self.own(index).soil(wired);
+            }
         }
-    }
-
-    #[inline]
-    fn modifiers_changed(&mut self, targets: Group) {
-        self.update_slots(targets, |slot| slot.set_line(Line::UNKNOWN));
-        self.invalidate(targets);
-    }
-
-    #[inline]
-    fn update_slots(&mut self, nodes: Group, change: impl Fn(&mut Slot)) {
-        let prototype = &*self.prototype;
-        let recipes = &prototype.plan[nodes.page].recipes;
-        let make =
-            |node| Slot::new(prototype.default_base(node), recipes[NodeId::offset(node)].line);
-        own(&mut self.pages, prototype, nodes.page).update_slots(nodes, make, change);
     }
 
     /// Marks `nodes` dirty, and everything that depends on them.
-    #[inline]
     pub(super) fn invalidate(&mut self, nodes: Group) {
-        let exported = self.soil(self.downstream(nodes));
-        if exported.mask != 0 {
-            self.spread(exported);
-        }
-    }
-
-    #[inline]
-    fn downstream(&self, nodes: Group) -> Group {
-        let recipes = &self.block(nodes.page).recipes;
-        let mask = nodes.nodes().fold(0, |mask, node| mask | recipes[node.offset()].downstream);
-        Group { mask, ..nodes }
-    }
-
-    /// Marks `nodes` dirty, and gives the exported ones among them that were clean.
-    #[inline]
-    fn soil(&mut self, nodes: Group) -> Group {
-        if nodes.mask == 0 {
-            return nodes;
-        }
-        let page = self.own(nodes.page);
-        Group { mask: page.values.soil(nodes.mask) & page.exports, ..nodes }
-    }
-
-    /// Marks everything dirty that reads `exported` over a far edge, directly or not.
-    #[inline(never)]
-    fn spread(&mut self, exported: Group) {
-        let (pages, prototype) = (&mut self.pages, &*self.prototype);
-        scratch::with(&SPREADING, |pending| {
-            let mut exported = exported;
-            loop {
-                let recipes = &prototype.plan[exported.page].recipes;
-                for node in exported.nodes() {
-                    pending.extend(recipes[node.offset()].far_readers.iter().copied());
-                }
-                pending.extend(own(pages, prototype, exported.page).readers(exported.mask).map(
-                    |it| Group {
-                        page: it.page(),
-                        mask: prototype.plan[it.page()].recipes[it.offset()].downstream,
-                    },
-                ));
-                exported.mask = 0;
-                while exported.mask == 0 {
-                    let Some(readers) = pending.pop() else { return };
-                    let page = own(pages, prototype, readers.page);
-                    exported =
-                        Group { mask: page.values.soil(readers.mask) & page.exports, ..readers };
-                }
-            }
-        });
+        let downstream = self.block(nodes.page).downstream_of(nodes);
+        let exported = self.own(nodes.page).soil(downstream);
+        self.spread(exported);
     }
 
     /// Makes the readers of each dirty exported node dirty.
     pub(super) fn restore_invariant(&mut self) {
         for index in 0..self.pages.len() {
             let mask = self.page(index).map_or(0, |page| page.values.dirty() & page.exports);
-            if mask != 0 {
-                self.spread(Group { page: index, mask });
-            }
+            self.spread(Group { page: index, mask });
+        }
+    }
+
+    /// Marks everything dirty that reads `exported` over a far edge, directly or not.
+    #[inline]
+    fn spread(&mut self, exported: Group) {
+        if exported.mask != 0 {
+            spread(&mut self.pages, &self.prototype, exported);
         }
     }
 
@@ -176,12 +173,60 @@ impl Cache {
     }
 }
 
+#[inline(never)]
+fn spread(pages: &mut [Option<Box<Page>>], prototype: &Prototype, mut exported: Group) {
+    scratch::with(&SPREADING, |pending| {
+        loop {
+            let recipes = &prototype.plan[exported.page].recipes;
+            for node in exported.nodes() {
+                pending.extend(recipes[node.offset()].far_readers.iter().copied());
+            }
+            let readers = own(pages, prototype, exported.page).readers(exported.mask);
+            pending.extend(readers.map(|it| prototype.plan[it.page()].downstream_of(it.into())));
+            exported.mask = 0;
+            while exported.mask == 0 {
+                let Some(readers) = pending.pop() else { return };
+                exported = own(pages, prototype, readers.page).soil(readers);
+            }
+        }
+    });
+}
+
 /// The set's own copy of a page, which it makes now if it has none.
-#[inline]
+#[inline(always)]
 fn own<'a>(
     pages: &'a mut [Option<Box<Page>>],
     prototype: &Prototype,
     index: usize,
 ) -> &'a mut Page {
-    pages[index].get_or_insert_with(|| Page::new(&prototype.values[index], &prototype.plan[index]))
+    match &mut pages[index] {
+        Some(page) => page,
+        none => none.insert(Page::new(&prototype.values[index], &prototype.plan[index])),
+    }
+}
+
+#[cold]
+fn open_slot(page: &mut Page, node: NodeId, base: f64, recipe: &Recipe) {
+    page.slots.open(node, base, recipe.line, &[]);
+}
+
+/// Brings the line of `node`, which has a slot, up to date with its modifiers.
+fn redraw_line(page: &mut Page, node: NodeId, recipe: &Recipe) {
+    let is_live = !recipe.live.is_empty() || page.has_live(node);
+    let (line, attached) = page.slots.line_and_terms(node);
+    match attached.len() {
+        count if is_live || count > MAX_TERMS_OF_A_LINE => *line = Line::UNKNOWN,
+        0 => *line = recipe.line,
+        _ if recipe.constants.is_empty() => recipe.model.redraw(line, attached),
+        _ => *line = merged_line(recipe, attached),
+    }
+}
+
+#[inline(never)]
+fn merged_line(recipe: &Recipe, attached: &[Term]) -> Line {
+    scratch::with(&TERMS, |terms| {
+        terms.extend(recipe.constants.iter().chain(attached));
+        terms.sort_unstable_by(Term::order);
+        recipe.model.line(terms)
+    })
 }

@@ -75,6 +75,11 @@ pub(crate) enum Binary {
 }
 
 impl Binary {
+    pub(super) fn compares(self) -> bool {
+        use Binary::{AtLeast, AtMost, Equal, Greater, Less, Unequal};
+        matches!(self, Less | AtMost | Greater | AtLeast | Equal | Unequal)
+    }
+
     #[inline]
     pub(super) fn apply(self, a: f64, b: f64) -> f64 {
         match self {

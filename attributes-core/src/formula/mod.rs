@@ -1,5 +1,6 @@
 //! The formula language: text becomes tokens, a tree, and then a [`Program`].
 
+mod chain;
 mod math;
 mod program;
 mod reduce;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use attributes_document::{Problem, Problems, Span, Text};
 
+pub(crate) use chain::Chain;
 pub use math::Round;
 pub(crate) use program::{Program, Scope, Variable};
 pub(crate) use reduce::Reduction;

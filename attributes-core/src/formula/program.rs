@@ -86,6 +86,16 @@ impl From<Step> for Program {
 impl Program {
     #[inline(always)]
     pub(crate) fn run(&self, scope: &impl Scope) -> f64 {
+        // Most modifiers and bounds are one step, which is not worth a call.
+        match self.steps[..] {
+            [Step::Node { node, scale, offset }] => scope.node(node) * scale + offset,
+            [Step::Number(number)] => number,
+            _ => self.run_steps(scope),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn run_steps(&self, scope: &impl Scope) -> f64 {
         let mut x = 0.0;
         for step in &self.steps {
             x = match *step {
@@ -98,19 +108,13 @@ impl Program {
                 Step::MultiplyByNode(node) => x * scope.node(node),
                 Step::Unary(function) => function.apply(x),
                 Step::WithNumber(operator, number) => operator.apply(x, number),
-                Step::With(operator, ref right) => operator.apply(x, right.run_nested(scope)),
+                Step::With(operator, ref right) => operator.apply(x, right.run(scope)),
                 Step::Branch(_) if x.is_nan() => x,
-                Step::Branch(ref arms) => arms[usize::from(x == 0.0)].run_nested(scope),
+                Step::Branch(ref arms) => arms[usize::from(x == 0.0)].run(scope),
                 Step::Lookup(lookup, ref table) => table.look_up(lookup, x),
             };
         }
         x
-    }
-
-    /// As [`run`](Self::run), for the callers that are not worth a copy of its code.
-    #[inline(never)]
-    pub(crate) fn run_nested(&self, scope: &impl Scope) -> f64 {
-        self.run(scope)
     }
 
     pub(crate) fn number(number: f64) -> Self {
@@ -193,6 +197,6 @@ impl Program {
                 Step::Scale { .. } | Step::Unary(_) | Step::WithNumber(..) | Step::Lookup(..)
             );
         self.steps.push(step);
-        if folds { Self::number(self.run_nested(&())) } else { self }
+        if folds { Self::number(self.run_steps(&())) } else { self }
     }
 }

@@ -26,15 +26,16 @@ pub(crate) struct Reduction {
 
 impl Reduction {
     /// Reduces the `values` of the modifiers with its tag, which come in ascending order.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(&self, values: impl Iterator<Item = f64> + Clone, model: &impl Scope) -> f64 {
         let result = match &self.term {
             None => self.reducer.fold(values),
             Some(term) => self.fold_terms(term, values, model.variable(Variable::Base)),
         };
-        result.unwrap_or_else(|| self.otherwise.run_nested(model))
+        result.unwrap_or_else(|| self.otherwise.run_steps(model))
     }
 
+    #[inline(never)]
     fn fold_terms(
         &self,
         term: &Program,
@@ -45,21 +46,25 @@ impl Reduction {
         self.reducer.fold(values.enumerate().map(|(index, value)| {
             // The largest in size are at the two ends.
             let rank = if value < 0.0 { index } else { count - 1 - index };
-            term.run_nested(&Term { base, value, rank })
+            term.run_steps(&Term { base, value, rank })
         }))
     }
 }
 
 impl Reducer {
-    #[inline]
-    fn fold(self, terms: impl Iterator<Item = f64>) -> Option<f64> {
-        match self {
-            Self::Sum => terms.reduce(|a, b| a + b),
-            Self::Count => Some(terms.count() as f64),
-            Self::Product => terms.reduce(|a, b| a * b),
-            Self::Highest => terms.reduce(|a, b| Binary::Max.apply(a, b)),
-            Self::Lowest => terms.reduce(|a, b| Binary::Min.apply(a, b)),
+    #[inline(always)]
+    fn fold(self, mut terms: impl Iterator<Item = f64>) -> Option<f64> {
+        let mut result = terms.next().map(|first| if self == Self::Count { 1.0 } else { first })?;
+        for term in terms {
+            result = match self {
+                Self::Sum => result + term,
+                Self::Count => result + 1.0,
+                Self::Product => result * term,
+                Self::Highest => Binary::Max.apply(result, term),
+                Self::Lowest => Binary::Min.apply(result, term),
+            };
         }
+        Some(result)
     }
 }
 

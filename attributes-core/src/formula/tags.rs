@@ -4,7 +4,7 @@ use crate::NameKind;
 use crate::catalog::Catalog;
 
 /// A tag's index among those of its rules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TagId(u16);
 
 impl TagId {

@@ -10,6 +10,7 @@ use super::modifier::{Modifier, Settled};
 use super::order::{Flow, Ranks};
 use super::{Rules, RulesId};
 use crate::catalog::Catalog;
+use crate::formula::Line;
 use crate::node::{Group, NodeId};
 use crate::{BundleDef, Error, ModifierDef};
 
@@ -44,10 +45,21 @@ pub(crate) struct Instance {
     pub(crate) live: Box<[u32]>,
 }
 
+/// Those of one page.
 pub(crate) struct Constants {
     pub(crate) targets: Group,
-    /// By offset, then by value.
+    /// How many terms the runs have in all.
+    pub(crate) count: usize,
+    pub(crate) runs: Box<[Run]>,
+}
+
+/// Those of one attribute.
+pub(crate) struct Run {
+    pub(crate) target: NodeId,
+    /// In order.
     pub(crate) terms: Box<[Term]>,
+    /// The attribute's line, if these are all the modifiers that it has.
+    pub(crate) line_alone: Line,
 }
 
 pub(crate) struct BundleRule {
@@ -123,18 +135,28 @@ impl Bundle {
         let (mut settled, mut live) = (Vec::new(), Vec::new());
         for (index, modifier) in (0..).zip(&rule.modifiers) {
             match modifier.settle(&params) {
-                Settled::Constant(term) => settled.push((modifier.target, term)),
+                Settled::Constant(term) => settled.push((modifier, term)),
                 Settled::Absent => {}
                 Settled::Live => live.push(index),
             }
         }
-        settled.sort_by(|(a, x), (b, y)| a.cmp(b).then(x.value.total_cmp(&y.value)));
-        let constants =
-            settled.chunk_by(|(a, _), (b, _)| a.page() == b.page()).map(|run| Constants {
-                targets: Group::merge(run.iter().map(|&(target, _)| target.into()))[0],
-                terms: run.iter().map(|&(_, term)| term).collect(),
-            });
-        Self(Arc::new(Instance { rule, params, constants: constants.collect(), live: live.into() }))
+        settled.sort_by(|(a, x), (b, y)| a.target.cmp(&b.target).then(x.order(y)));
+        let pages = settled.chunk_by(|(a, _), (b, _)| a.target.page() == b.target.page());
+        let constants = pages.map(Constants::new).collect();
+        Self(Arc::new(Instance { rule, params, constants, live: live.into() }))
+    }
+}
+
+impl Constants {
+    fn new(settled: &[(&Modifier, Term)]) -> Self {
+        let runs = settled.chunk_by(|(a, _), (b, _)| a.target == b.target).map(|run| {
+            let (Modifier { target, model, .. }, _) = run[0];
+            let terms: Box<[Term]> = run.iter().map(|&(_, term)| term).collect();
+            Run { target: *target, line_alone: model.line(&terms), terms }
+        });
+        let mask = settled.iter().fold(0, |mask, (modifier, _)| mask | modifier.target.bit());
+        let targets = Group { page: settled[0].0.target.page(), mask };
+        Self { targets, count: settled.len(), runs: runs.collect() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Stacking models, and running one over an attribute's modifiers.
 
+use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use crate::formula::{Formula, Line, LineFormula, Program, Reduction, Scope, TagId, Variable};
@@ -31,31 +32,36 @@ struct Variant {
 }
 
 /// A modifier's tag, as its attribute's model knows it.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, packed)] // Three bytes, so that a `Term` takes sixteen.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Tag {
-    pub(crate) id: TagId,
+    id: TagId,
     /// Its bit among the model's tags, or 0 if the model does not track it.
     presence: u8,
 }
 
 /// A modifier that is present, with its value worked out.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(Rust, packed(4))] // Twelve bytes, not sixteen: a set keeps one for each modifier.
 pub(crate) struct Term {
-    pub(crate) value: f64,
-    pub(crate) tag: Tag,
-    /// Where its attribute is on its page.
-    pub(crate) offset: u8,
-    /// In a set's list of terms, the slot of the attachment that gave it.
-    pub(crate) attachment: u32,
+    value: f64,
+    tag: Tag,
 }
 
 impl Term {
-    /// Puts terms in the order in which they are reduced. It depends on their values alone, so the
-    /// order of attaching or of definition cannot reach a result.
     #[inline]
-    pub(crate) fn sort(terms: &mut [Self]) {
-        terms.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
+    pub(super) fn new(tag: Tag, value: f64) -> Self {
+        Self { value: value + 0.0, tag }
+    }
+
+    /// The one order in which terms are reduced. It depends on the terms alone, so the order of
+    /// attaching or of definition cannot reach a result.
+    #[inline]
+    pub(crate) fn order(&self, other: &Self) -> Ordering {
+        match (self.value, other.value) {
+            (a, b) if a < b => Ordering::Less,
+            (a, b) if a > b => Ordering::Greater,
+            _ => self.tag.id.cmp(&other.tag.id),
+        }
     }
 }
 
@@ -70,26 +76,42 @@ impl Model {
         Tag { id, presence: place.map_or(0, |place| 1 << place) }
     }
 
-    /// Combines `base` with `terms`, which ascend. The result may not be finite.
-    #[inline]
+    /// Combines `base` with `terms`, which are in order. The result may not be finite.
+    #[inline(always)]
     pub(crate) fn run(&self, base: f64, terms: &[Term], attributes: &impl Scope) -> f64 {
-        self.variant(terms).program.run(&Stack { base, terms, attributes })
+        let (variant, stack) = (self.variant(terms), Stack { base, terms, attributes });
+        let Some(formula) = &variant.line else { return variant.program.run(&stack) };
+        let mut line = Line::UNKNOWN;
+        formula.run(&stack, &mut line);
+        line.apply(base)
     }
 
     /// What [`run`](Self::run) does to any base, if that is a line.
-    #[inline]
-    pub(crate) fn line(&self, terms: &[Term]) -> Option<Line> {
-        // Ignored modifiers get no shortcut, so that they are noticed.
-        let line =
-            self.variant(terms).line.as_ref().filter(|_| !self.is_off || terms.is_empty())?;
-        Some(line.run(&Stack { base: f64::NAN, terms, attributes: &() }))
+    pub(crate) fn line(&self, terms: &[Term]) -> Line {
+        let mut line = Line::UNKNOWN;
+        self.redraw(&mut line, terms);
+        line
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(crate) fn redraw(&self, line: &mut Line, terms: &[Term]) {
+        match &self.variant(terms).line {
+            // Ignored modifiers get no line, so that a read notices them.
+            Some(formula) if !self.is_off || terms.is_empty() => {
+                formula.run(&Stack { base: f64::NAN, terms, attributes: &() }, line);
+            }
+            _ => *line = Line::UNKNOWN,
+        }
+    }
+
+    #[inline(always)]
     fn variant(&self, terms: &[Term]) -> &Variant {
         let present = terms.iter().fold(0, |mask, term| mask | term.tag.presence);
         self.variants[usize::from(present)].get_or_init(|| {
-            let program = self.formula.program.without(&|id| self.tag(id).presence & !present != 0);
+            let is_present = |id| {
+                Some(self.tag(id).presence).filter(|&bit| bit != 0).map(|bit| present & bit != 0)
+            };
+            let program = self.formula.program.given(&is_present);
             Box::new(Variant { line: program.as_line(), program })
         })
     }
@@ -111,9 +133,9 @@ impl<S: Scope> Scope for Stack<'_, S> {
         self.base
     }
 
-    #[inline]
+    #[inline(always)]
     fn reduce(&self, reduction: &Reduction) -> f64 {
-        let tagged = self.terms.iter().filter(|term| { term.tag.id } == reduction.tag);
+        let tagged = self.terms.iter().filter(|term| term.tag.id == reduction.tag);
         reduction.run(tagged.map(|term| term.value), self)
     }
 }

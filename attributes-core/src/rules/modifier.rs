@@ -1,12 +1,16 @@
 //! A modifier that has passed validation.
 
-use super::model::{Tag, Term};
+use std::sync::Arc;
+
+use super::model::{Model, Tag, Term};
 use crate::formula::{Formula, Scope, Variable};
 use crate::node::NodeId;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Modifier {
     pub(crate) target: NodeId,
+    /// That of its target.
+    pub(crate) model: Arc<Model>,
     pub(crate) tag: Tag,
     pub(crate) value: Formula,
     pub(crate) when: Option<Formula>,
@@ -35,19 +39,19 @@ impl Modifier {
         self.inputs().map(|input| (self.target, input))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(&self, params: &[f64], attributes: &impl Scope) -> Outcome<'_> {
         let scope = WithParams { params, attributes };
         if let Some(when) = &self.when {
-            match when.program.run_nested(&scope) {
+            match when.program.run(&scope) {
                 0.0 => return Outcome::Absent,
                 test if !test.is_finite() => return Outcome::Faulty(when, test),
                 _ => {}
             }
         }
-        let (value, offset) = (self.value.program.run(&scope) + 0.0, self.target.offset() as u8);
+        let value = self.value.program.run(&scope);
         if value.is_finite() {
-            Outcome::Present(Term { value, tag: self.tag, offset, attachment: 0 })
+            Outcome::Present(Term::new(self.tag, value))
         } else {
             Outcome::Faulty(&self.value, value)
         }
@@ -75,7 +79,7 @@ struct WithParams<'a, S> {
 }
 
 impl<S: Scope> Scope for WithParams<'_, S> {
-    #[inline]
+    #[inline(always)]
     fn node(&self, node: NodeId) -> f64 {
         self.attributes.node(node)
     }

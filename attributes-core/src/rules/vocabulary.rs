@@ -97,7 +97,7 @@ impl Vocabulary {
             problems.push(problem);
             self.rule(target).model.tag(TagId::UNREAD)
         });
-        Some(Modifier { target, tag, value, when })
+        Some(Modifier { target, model: self.rule(target).model.clone(), tag, value, when })
     }
 
     /// The tag `name`, if a modifier of `target` may have it.

@@ -10,7 +10,7 @@ use slab::Slab;
 use super::AttributeSet;
 use crate::cache::{Prototype, Reach};
 use crate::rules::Flow;
-use crate::{Bundle, Error, IntoBundle, graph};
+use crate::{Bundle, Cycle, Error, IntoBundle, graph};
 
 /// One bundle on one set, to detach it by. Once that bundle is detached or replaced the handle is
 /// stale, and never reaches what takes its place. A clone of the set accepts it too.
@@ -146,37 +146,44 @@ impl AttributeSet {
         }
     }
 
+    #[inline]
     fn try_insert(&mut self, key: Option<Arc<str>>, bundle: Bundle) -> Result<Attachment, Error> {
-        let instance = &bundle.0;
-        if instance.rule.rules != self.id {
+        if bundle.0.rule.rules != self.id {
             return Err(Error::ForeignHandle);
         }
-        let may_cycle = !instance.live.is_empty()
-            && (instance.rule.flow != Flow::Forward || self.attachments.backward > 0);
-        if instance.live().flat_map(|(_, it)| it.inputs()).any(|input| !self.cache.is_wired(input))
-        {
-            self.cache.widen(Prototype::of(self.layer(), &self.rules.0, Reach::EveryBase).clone());
+        let is_live = !bundle.0.live.is_empty();
+        if is_live {
+            self.wire_inputs_of(&bundle);
         }
         let serial = Serial::next();
         let slot = self.insert(Attached { bundle, serial, key });
-        if may_cycle && let Some(error) = self.cycle_through(slot) {
+        if is_live && let Some(cycle) = self.cycle_through(slot) {
             self.remove(slot);
-            return Err(error);
+            return Err(Error::Cycle(cycle));
         }
         Ok(Attachment { slot, serial })
     }
 
-    #[cold]
-    fn cycle_through(&self, slot: u32) -> Option<Error> {
+    fn wire_inputs_of(&mut self, bundle: &Bundle) {
+        if bundle.0.live().flat_map(|(_, it)| it.inputs()).any(|input| !self.cache.is_wired(input))
+        {
+            self.cache.widen(Prototype::of(self.layer(), &self.rules.0, Reach::EveryBase).clone());
+        }
+    }
+
+    fn cycle_through(&self, slot: u32) -> Option<Cycle> {
+        let bundle = &self.attachments.slots[slot as usize].bundle.0;
+        if bundle.rule.flow == Flow::Forward && self.attachments.backward == 0 {
+            return None;
+        }
         let (layer, vocabulary) = (self.layer(), &self.rules.0.vocabulary);
-        let targets =
-            || self.attachments.slots[slot as usize].bundle.0.live().map(|(_, it)| it.target);
+        let targets = || bundle.live().map(|(_, modifier)| modifier.target);
         let inputs = |node| layer.inputs(node, vocabulary).chain(self.cache.attached_inputs(node));
         let mut ring = graph::cycles(targets(), inputs).into_iter().next()?;
         let targets = foldhash::HashSet::from_iter(targets());
         let first = ring.iter().position(|node| targets.contains(node));
         ring.rotate_left(first.unwrap_or(0));
-        Some(Error::Cycle(vocabulary.cycle(&ring)))
+        Some(vocabulary.cycle(&ring))
     }
 
     /// Takes the slot that was vacated last, so undoing a removal keeps its handle valid.
