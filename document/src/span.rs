@@ -33,7 +33,8 @@ impl Span {
         Self { source: self.source.clone(), range: start..end }
     }
 
-    pub(crate) fn as_str(&self) -> &str {
+    /// The text as the file has it.
+    pub fn as_str(&self) -> &str {
         &self.source.text[self.range.clone()]
     }
 

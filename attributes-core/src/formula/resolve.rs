@@ -219,13 +219,14 @@ impl<'a> Resolver<'a, '_> {
             return self.refuse(call, "cannot stand in the first argument of another reducer");
         }
         self.term_tags = Some(Vec::new());
+        let known_problems = self.problems.len();
         let term = self.program(&arguments[0]);
-        let named = self.term_tags.take().unwrap_or_default();
+        let named = self.term_tags.take().filter(|_| self.problems.len() == known_problems);
         let otherwise = match arguments.get(1) {
             Some(otherwise) => self.program(otherwise),
             None => Program::number(f64::from(reducer == Reducer::Product)),
         };
-        let tag = self.only_tag(call, &named)?;
+        let tag = self.only_tag(call, &named?)?;
         let term = (!matches!(arguments[0], Syntax::Name(_))).then_some(term);
         Some(Step::Reduce(Box::new(Reduction { reducer, tag, term, otherwise })).into())
     }

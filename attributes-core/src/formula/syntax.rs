@@ -59,7 +59,7 @@ pub(super) fn parse(formula: &Text) -> Result<Syntax<'_>, Problem> {
 }
 
 /// Advice for a formula with a comma between two digits.
-pub(super) fn decimal_comma_help(formula: &str) -> Option<&'static str> {
+pub(crate) fn decimal_comma_help(formula: &str) -> Option<&'static str> {
     let has_one = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b',', b'0'..=b'9']);
     let help = "a number takes a decimal point and no comma, as in 1234.5";
     formula.as_bytes().windows(3).any(has_one).then_some(help)

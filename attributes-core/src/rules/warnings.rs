@@ -7,6 +7,7 @@ use attributes_document::{Problem, Problems};
 use super::archetype::Layer;
 use super::modifier::Modifier;
 use super::{Compiled, Rules};
+use crate::formula::decimal_comma_help;
 use crate::graph;
 use crate::node::NodeId;
 
@@ -15,10 +16,12 @@ const MAX_EDGES: usize = 5_000_000;
 
 impl Rules {
     /// What is legal here and is probably not meant: bundles that would close a cycle, alone or
-    /// together, and modifiers of attributes whose stacking model is `none`.
+    /// together, modifiers of attributes whose stacking model is `none`, and decimal commas that
+    /// pass for two arguments.
     pub fn warnings(&self) -> Problems {
         let mut warnings = Problems::default();
         self.0.warn_of_ignored(&mut warnings);
+        self.0.warn_of_commas(&mut warnings);
         self.0.warn_of_cycles(&mut warnings);
         warnings
     }
@@ -35,10 +38,29 @@ impl Compiled {
         bundles.flat_map(|(index, it)| it.0.rule.modifiers.iter().map(move |it| (index, it)))
     }
 
+    fn modifiers(&self) -> impl Iterator<Item = &Modifier> {
+        let fixed = self.layers().flat_map(|layer| &layer.modifiers);
+        fixed.chain(self.bundled().map(|(_, modifier)| modifier))
+    }
+
+    /// `max(level * 0,5, 1)` is a valid formula, though nobody multiplies by 0 on purpose.
+    fn warn_of_commas(&self, warnings: &mut Problems) {
+        let bases = self.layers().flat_map(|layer| layer.bases.values());
+        let bounds = self.vocabulary.attributes.iter().flat_map(|it| it.min.iter().chain(&it.max));
+        let formulas = bases.chain(bounds).chain(self.modifiers().flat_map(Modifier::formulas));
+        for span in formulas.filter_map(|formula| formula.span.as_ref()) {
+            let factors = span.as_str().split('*').skip(1).map(str::trim_start);
+            let mut zeros = factors.filter_map(|it| it.get(..3).filter(|it| it.starts_with("0,")));
+            if let Some(help) = zeros.find_map(decimal_comma_help) {
+                let message = "this multiplies by 0, and the comma starts another argument";
+                warnings.push(Problem::new(Some(span), message).help(help));
+            }
+        }
+    }
+
     fn warn_of_ignored(&self, warnings: &mut Problems) {
         let mut seen = BTreeSet::new();
-        let fixed = self.layers().flat_map(|layer| &layer.modifiers);
-        for modifier in fixed.chain(self.bundled().map(|(_, modifier)| modifier)) {
+        for modifier in self.modifiers() {
             let rule = self.vocabulary.rule(modifier.target);
             if rule.model.is_off && seen.insert(modifier.target) {
                 let name = &rule.name;

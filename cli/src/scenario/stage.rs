@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use attributes_document::{Problem, Problems, Span, Text};
-use game_attributes::{Attachment, AttributeSet, Batch, Bundle, BundleDef, Error, Rules};
+use game_attributes::{AttributeSet, Batch, Bundle, BundleDef, Error, Rules};
 
 use super::step::{Action, Numbers, Source, Step};
 
@@ -114,13 +114,16 @@ impl Stage {
     }
 
     /// All that a step could change.
-    fn state(&self) -> Vec<(Vec<[Option<f64>; 2]>, Vec<Attachment>)> {
+    fn state(&self) -> impl PartialEq + use<> {
         let of = |set: &AttributeSet| {
             let numbers =
                 self.rules.attributes().map(|(_, it)| [set.base(it).ok(), set.get(it).ok()]);
-            (numbers.collect(), set.attachments().map(|(attachment, ..)| attachment).collect())
+            (
+                Vec::from_iter(numbers),
+                Vec::from_iter(set.attachments().map(|(attachment, ..)| attachment)),
+            )
         };
-        self.owners.iter().map(of).collect()
+        Vec::from_iter(self.owners.iter().map(of))
     }
 }
 

@@ -12,16 +12,21 @@ pub struct Hand {
 #[derive(Clone)]
 pub struct Character {
     bases: [f32; Stat::PRIMARIES],
-    flat: [f32; Stat::COUNT],
-    percent: [f32; Stat::COUNT],
-    values: [f32; Stat::COUNT],
+    stats: [Cell; Stat::COUNT],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    flat: f32,
+    percent: f32,
+    value: f32,
 }
 
 impl Character {
     fn recompute(&mut self) {
         let store = |it: &mut Self, stat: Stat, base: f32| {
-            let at = stat as usize;
-            it.values[at] = (base + it.flat[at]) * (1.0 + it.percent[at]);
+            let cell = &mut it.stats[stat as usize];
+            cell.value = (base + cell.flat) * (1.0 + cell.percent);
         };
         (0..Stat::PRIMARIES).for_each(|at| store(self, Stat::ALL[at], self.bases[at]));
         self.derive_all(store);
@@ -30,11 +35,11 @@ impl Character {
 
 impl Formulas for Character {
     fn primary(&self, stat: Stat) -> f32 {
-        self.values[stat as usize]
+        self.stats[stat as usize].value
     }
 
     fn derived(&self, stat: Stat, _: impl FnOnce() -> f32) -> f32 {
-        self.values[stat as usize]
+        self.stats[stat as usize].value
     }
 }
 
@@ -48,8 +53,7 @@ impl Contender for Hand {
         let (bases, gear) = sheet::data();
         let bases =
             std::array::from_fn(|at| if let Base::Number(it) = bases[at].1 { it } else { 0.0 });
-        let zeros = [0.0; Stat::COUNT];
-        let naked = Character { bases, flat: zeros, percent: zeros, values: zeros };
+        let naked = Character { bases, stats: [Cell::default(); Stat::COUNT] };
         Self { naked, gear, characters: Vec::new() }
     }
 
@@ -61,8 +65,8 @@ impl Contender for Hand {
         self.characters.extend((0..count).map(|_| {
             let mut hero = self.naked.clone();
             for &Gear { stat, is_percent, value } in &self.gear {
-                (if is_percent { &mut hero.percent } else { &mut hero.flat })[stat as usize] +=
-                    value;
+                let cell = &mut hero.stats[stat as usize];
+                *(if is_percent { &mut cell.percent } else { &mut cell.flat }) += value;
             }
             hero.recompute();
             hero
@@ -82,7 +86,7 @@ impl Contender for Hand {
     }
 
     fn read(hero: &Character, stat: Stat) -> f64 {
-        hero.values[stat as usize].into()
+        hero.stats[stat as usize].value.into()
     }
 
     fn read_name(hero: &Character, name: &str) -> f64 {
@@ -103,12 +107,12 @@ impl Writer<Character> for &mut Hand {
     }
 
     fn add_buff(&mut self, index: usize) {
-        self.characters[index].flat[Stat::strength as usize] += sheet::BUFF;
+        self.characters[index].stats[Stat::strength as usize].flat += sheet::BUFF;
         self.characters[index].recompute();
     }
 
     fn remove_buff(&mut self, index: usize, (): ()) {
-        self.characters[index].flat[Stat::strength as usize] -= sheet::BUFF;
+        self.characters[index].stats[Stat::strength as usize].flat -= sheet::BUFF;
         self.characters[index].recompute();
     }
 }

@@ -1,0 +1,166 @@
+//! The `attributes` binary, run as a user runs it. This also runs every scenario file.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+const GAME: &str = "examples/emberfall/rules.toml";
+
+/// The exit status, standard output and standard error.
+fn attributes(arguments: &[&str]) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_attributes"));
+    let output = command.args(arguments).current_dir(ROOT).env("NO_COLOR", "1").output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), out, err)
+}
+
+fn on_file(command: &str, name: &str, text: &str) -> (i32, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    fs::write(&path, text).unwrap();
+    attributes(&[command, path.to_str().unwrap()])
+}
+
+fn files_in(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    let entries = fs::read_dir(Path::new(ROOT).join(folder)).unwrap().map(|it| it.unwrap().path());
+    let files = entries.flat_map(|path| if path.is_dir() { files_in(path) } else { vec![path] });
+    let files = Vec::from_iter(files.filter(|path| path.extension().is_some_and(|it| it != "md")));
+    assert!(!files.is_empty());
+    files
+}
+
+#[test]
+fn every_scenario_file_passes() {
+    for file in
+        files_in("tests/scenarios").into_iter().chain(["examples/emberfall/scenarios.toml".into()])
+    {
+        let (status, out, _) = attributes(&["test", file.to_str().unwrap()]);
+        assert!(status == 0 && out.ends_with(" passed, 0 failed\n"), "{out}");
+    }
+}
+
+#[test]
+fn each_invalid_file_is_refused_in_the_words_that_it_lists() {
+    for file in files_in("tests/invalid") {
+        let (status, _, err) = attributes(&["check", file.to_str().unwrap()]);
+        assert!(status == 1 && err.contains(&format!("--> {}:", file.display())), "{err}");
+        let own = String::from_iter(
+            err.lines().filter(|it| it.starts_with("error") || it.contains("= help")),
+        );
+        let text = fs::read_to_string(file).unwrap();
+        let (_, words) = text.lines().next().unwrap().split_once(':').unwrap();
+        words
+            .split(',')
+            .for_each(|word| assert!(own.contains(word.trim()), "no `{word}` in {err}"));
+    }
+}
+
+#[test]
+fn check_passes_with_a_warning_of_bundles_that_cycle_together() {
+    let rules = "attributes = { a = 1, b = 1 }
+        bundles.x.modifiers = [{ attribute = 'a', value = 'b' }]
+        bundles.y.modifiers = [{ attribute = 'b', value = 'a' }]";
+    let (status, out, err) = on_file("check", "rules.toml", rules);
+    assert_eq!(
+        (status, out.as_str()),
+        (0, "ok: 2 attributes, 0 archetypes, 2 bundles; 1 warning\n")
+    );
+    assert!(err.starts_with("warning: the bundles `x` and `y`"), "{err}");
+}
+
+#[test]
+fn a_problem_far_along_a_minified_line_has_its_column() {
+    let json = format!(r#"{{"description":"{}","attributes":{{"a":"nope"}}}}"#, "x".repeat(9_000));
+    let (_, _, err) = on_file("check", "rules.json", &json);
+    assert!(
+        err.contains("rules.json:1:9038") && err.contains("^^^^") && err.len() < 1_000,
+        "{err}"
+    );
+}
+
+#[test]
+fn text_from_a_file_cannot_drive_the_terminal() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rules.json");
+    fs::write(&path, r#"{"archetypes": {"\u001b[2J": {"extends": "\u001b[2K"}}}"#).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_attributes"));
+    let err =
+        command.arg("check").arg(path).env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR").output();
+    let err = String::from_utf8(err.unwrap().stderr).unwrap();
+    assert!(err.contains("\u{1b}[1m") && !err.contains("\u{1b}[2"), "{err:?}");
+}
+
+#[test]
+fn every_kind_of_wrong_scenario_fails_with_its_place() {
+    let cases = [
+        ("{ do = 'expect', values = { a = 1.00001 } }", "`a` is 1, expected 1.00001"),
+        ("{ do = 'expect', values = { a = inf } }", "expected inf"),
+        ("{ do = 'expect', values = { bad = 0 } }", "unexpected fault"),
+        ("{ do = 'expect', others = 0, faults = ['bad'] }", "`a` is 1, expected 0"),
+        ("{ do = 'expect', values = { a = 1 }, faults = ['a'] }", "has no fault"),
+        ("{ do = 'expect', values = { aa = 1 } }", "unknown attribute"),
+        ("{ do = 'expect' }", "missing key `values`"),
+        ("{ do = 'expect', value = { a = 1 } }", "did you mean `values`"),
+        ("{ do = 'expect', owner = 'ghost', others = 0 }", "unknown owner"),
+        ("{ do = 'set', values = { a = 2 }, refused = 'a' }", "the step succeeded"),
+        ("{ do = 'detach', key = 'k', refused = 'scenario' }", "does not mention"),
+        ("{ do = 'atach' }", "did you mean `attach`"),
+    ];
+    for (step, wanted) in cases {
+        let file = format!(
+            "rules.attributes = {{ a = 1, bad = 'a / 0' }}
+            scenarios = [{{ steps = [{{ do = 'spawn' }}] }}, {{ name = 'wrong', steps = [{{ do = 'spawn' }},
+            {step}] }}]"
+        );
+        let (status, out, _) = on_file("test", "scenario.toml", &file);
+        assert!(status == 1 && out.ends_with("\n1 passed, 1 failed\n"), "{out}");
+        assert!(
+            ["FAILED: wrong", "scenario.toml:3:", wanted].iter().all(|it| out.contains(it)),
+            "{out}"
+        );
+    }
+}
+
+#[test]
+fn a_file_that_runs_nothing_does_not_pass() {
+    for file in [GAME, "missing.toml"] {
+        let (status, out, _) = attributes(&["test", file]);
+        assert!(status == 1 && out.ends_with("\n0 passed, 1 failed\n"), "{out}");
+    }
+}
+
+#[test]
+fn eval_applies_its_arguments() {
+    let call = [
+        "eval",
+        GAME,
+        "--archetype",
+        "warden",
+        "--set",
+        "might=20",
+        "--set",
+        "frost_resistance=10%",
+    ];
+    let call = [&call[..], &["--attach", "wick_blade:plus=3", "--attach", "wick_blade"]].concat();
+    let (status, out, _) = attributes(&[&call[..], &["--json"]].concat());
+    let values: serde_json::Value = serde_json::from_str(&out).unwrap();
+    assert_eq!((status, values["attack"].as_f64()), (0, Some(74.0)));
+    assert!(attributes(&call).1.contains("\nfrost_resistance  0.1\n"));
+}
+
+#[test]
+fn a_wrong_call_exits_with_2() {
+    let wrong = [
+        ["--set", "might"],
+        ["--set", "might=x"],
+        ["--set", "level=2"],
+        ["--attach", "x"],
+        ["--archetype", "x"],
+    ];
+    for arguments in wrong {
+        let (status, out, err) = attributes(&[&["eval", GAME], &arguments[..]].concat());
+        assert!(status == 2 && out.is_empty() && err.starts_with("error"), "{err}");
+    }
+    assert_eq!(attributes(&["test"]).0, 2);
+}

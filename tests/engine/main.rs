@@ -1,0 +1,16 @@
+//! The engine through its public interface. Numbers are tested by the scenario files.
+
+mod arrows;
+mod files;
+mod invalid;
+#[path = "../common/log.rs"]
+mod log;
+mod logging;
+mod scale;
+mod sets;
+
+use game_attributes::Rules;
+
+fn rules(toml: &str) -> Rules {
+    Rules::from_toml(toml).unwrap()
+}
