@@ -1,0 +1,134 @@
+//! Lookup on an owner and up its chain, written once for every host.
+
+use std::any::{Any, TypeId, type_name};
+
+use crate::{ChainError, Hook, Host, Owner, Record, Seam};
+
+/// An enabled hook that implements the seam `S`, and where it is.
+pub struct Found<'a, S: ?Sized> {
+    /// The owner that it is attached to.
+    pub holder: Owner,
+    /// The hook, to [`call`](Hook::call) the code through.
+    pub hook: &'a Hook,
+    /// Its code.
+    pub code: &'a S,
+}
+
+/// What can be asked of any [`Host`].
+pub trait Chain: Host {
+    /// The state of `owner` that has the type `T`, if it has any.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::Hidden`] if this host cannot see that type.
+    #[inline]
+    fn state<T: Any>(&self, owner: Owner) -> Result<Option<&T>, ChainError> {
+        match self.state_by_type(owner, TypeId::of::<T>()) {
+            Ok(state) => Ok(state.and_then(<dyn Any>::downcast_ref)),
+            Err(_) => Err(ChainError::Hidden(type_name::<T>())),
+        }
+    }
+
+    /// `owner`, its parent, and so on up. Each comes once, even if the host reports a loop.
+    #[inline]
+    fn lineage(&self, owner: Owner) -> impl Iterator<Item = (Owner, Record<'_>)> {
+        Lineage {
+            host: self,
+            next: Some(owner),
+            first: [owner; NEAR],
+            given: 0,
+            length: usize::MAX,
+        }
+    }
+
+    /// The implementers of `S` on `owner` itself, in the order attached.
+    #[inline]
+    fn hooks_on<S: Seam + ?Sized>(&self, owner: Owner) -> impl Iterator<Item = Found<'_, S>> {
+        self.record(owner).into_iter().flat_map(move |record| found(owner, record))
+    }
+
+    /// The implementers of `S` on `owner` and on its ancestors, the nearest first.
+    #[inline]
+    fn hooks_up_from<S: Seam + ?Sized>(&self, owner: Owner) -> impl Iterator<Item = Found<'_, S>> {
+        self.lineage(owner).flat_map(|(holder, record)| found(holder, record))
+    }
+
+    /// Whether `owner` and all its ancestors are active. The flag is for systems that act as time
+    /// passes. No lookup heeds it: an inactive owner keeps its state, and its hooks still answer.
+    fn is_active(&self, owner: Owner) -> bool {
+        self.record(owner).is_some() && self.lineage(owner).all(|(_, record)| record.is_active)
+    }
+
+    /// Whether `parent` may become the parent of `child`.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoOwner`] and [`ChainError::Loop`].
+    fn check_parent(&self, child: Owner, parent: Owner) -> Result<(), ChainError> {
+        for owner in [child, parent] {
+            self.record(owner).ok_or(ChainError::NoOwner(owner))?;
+        }
+        let makes_loop = self.lineage(parent).any(|(ancestor, _)| ancestor == child);
+        if makes_loop { Err(ChainError::Loop { child, parent }) } else { Ok(()) }
+    }
+}
+
+impl<H: Host + ?Sized> Chain for H {}
+
+#[inline]
+fn found<S: Seam + ?Sized>(
+    holder: Owner,
+    record: Record<'_>,
+) -> impl Iterator<Item = Found<'_, S>> {
+    record.hooks.implementing().map(move |(hook, code)| Found { holder, hook, code })
+}
+
+/// A lineage remembers this many owners. A longer one is measured, once.
+const NEAR: usize = 4;
+
+struct Lineage<'a, H: ?Sized> {
+    host: &'a H,
+    next: Option<Owner>,
+    first: [Owner; NEAR],
+    given: usize,
+    length: usize,
+}
+
+impl<'a, H: Host + ?Sized> Iterator for Lineage<'a, H> {
+    type Item = (Owner, Record<'a>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let owner = self.next?;
+        if self.given > 0 && self.first.contains(&owner) {
+            return None;
+        }
+        match self.first.get_mut(self.given) {
+            Some(remembered) => *remembered = owner,
+            None if self.given == NEAR => self.length = distinct_owners(self.host, self.first[0]),
+            None => {}
+        }
+        let record = self.host.record(owner).filter(|_| self.given < self.length)?;
+        (self.next, self.given) = (record.parent, self.given + 1);
+        Some((owner, record))
+    }
+}
+
+/// How many owners the chain from `start` has before it ends or repeats. (Brent's algorithm.)
+#[cold]
+fn distinct_owners<H: Host + ?Sized>(host: &H, start: Owner) -> usize {
+    let chain = || std::iter::successors(Some(start), |&owner| host.record(owner)?.parent);
+    let (mut mark, mut marked_at, mut count) = (start, 0, 1);
+    for owner in chain().skip(1) {
+        if owner == mark {
+            let ring = count - marked_at;
+            return ring
+                + chain().zip(chain().skip(ring)).take(count).take_while(|(a, b)| a != b).count();
+        }
+        if count.is_power_of_two() {
+            (mark, marked_at) = (owner, count);
+        }
+        count += 1;
+    }
+    count
+}

@@ -1,0 +1,184 @@
+//! A game's code, attached to an owner under a key.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+use crate::ChainError;
+
+/// Why a game's code gave no answer. Any error converts into one with `?`, and so does a string.
+pub type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+/// Marks `dyn Trait` as something that a system looks for among hooks. The system that publishes
+/// the trait implements this.
+pub trait Seam: Send + Sync + 'static {}
+
+/// Code that implements one [`Seam`], with the key that a [`Registry`](crate::Registry) knows it by.
+///
+/// The code is immutable and shared by clones. Whatever changes belongs in the host, where saves
+/// and rollbacks see it.
+#[derive(Clone)]
+pub struct Hook {
+    seam: TypeId,
+    is_enabled: bool,
+    /// A `Box<S>`, for the seam `S`.
+    code: Arc<dyn Any + Send + Sync>,
+    label: Arc<Label>,
+}
+
+struct Label {
+    key: String,
+    config: String,
+    is_logged: AtomicBool,
+}
+
+/// What a save holds of a [`Hook`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SavedHook {
+    /// Its key in the registry.
+    pub key: String,
+    /// What the registry makes it from. Its meaning is the game's.
+    pub config: String,
+    /// Whether it is switched on.
+    pub is_enabled: bool,
+}
+
+impl Hook {
+    /// An enabled hook. Seams have a method `into_hook` that calls this.
+    pub fn new<S: Seam + ?Sized>(key: impl Into<String>, code: Box<S>) -> Self {
+        let label = Label { key: key.into(), config: String::new(), is_logged: false.into() };
+        Self {
+            seam: TypeId::of::<S>(),
+            is_enabled: true,
+            code: Arc::new(code),
+            label: label.into(),
+        }
+    }
+
+    pub(crate) fn saved_as(self, saved: &SavedHook) -> Self {
+        let label =
+            Label { key: saved.key.clone(), config: saved.config.clone(), is_logged: false.into() };
+        Self { is_enabled: saved.is_enabled, label: label.into(), ..self }
+    }
+
+    /// Its key.
+    pub fn key(&self) -> &str {
+        &self.label.key
+    }
+
+    /// Whether it is switched on.
+    pub fn is_enabled(&self) -> bool {
+        self.is_enabled
+    }
+
+    /// What to save of it.
+    pub fn save(&self) -> SavedHook {
+        let Label { key, config, .. } = &*self.label;
+        SavedHook { key: key.clone(), config: config.clone(), is_enabled: self.is_enabled }
+    }
+
+    /// Its code, if it is switched on and implements `S`.
+    #[inline]
+    pub fn code<S: Seam + ?Sized>(&self) -> Option<&S> {
+        let code = (self.is_enabled && self.seam == TypeId::of::<S>()).then_some(&*self.code)?;
+        code.downcast_ref::<Box<S>>().map(|code| &**code)
+    }
+
+    /// Runs a call into its code. A panic becomes a failure, where panics unwind.
+    ///
+    /// # Errors
+    ///
+    /// The failure, which has been [reported](Self::report).
+    #[inline]
+    pub fn call<T>(&self, call: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+        let result =
+            catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| Err(panicked(panic)));
+        result.inspect_err(|failure| self.report(failure))
+    }
+
+    /// Tells `tracing` what went wrong with it, unless something has already. That flag reaches no
+    /// value and no save.
+    #[cold]
+    pub fn report(&self, trouble: &dyn fmt::Display) {
+        if !self.label.is_logged.swap(true, Ordering::Relaxed) {
+            tracing::warn!(hook = self.key(), "the hook `{}` failed: {trouble}", self.key());
+        }
+    }
+}
+
+#[cold]
+fn panicked(payload: Box<dyn Any + Send>) -> Failure {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    format!("it panicked: {}", text.or(payload.downcast_ref().copied()).unwrap_or("no message"))
+        .into()
+}
+
+impl fmt::Debug for Hook {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.save().fmt(f)
+    }
+}
+
+/// The hooks of one owner, in the order attached. Several may have one key, and are then switched
+/// and removed together.
+#[derive(Clone, Debug, Default)]
+pub struct Hooks(Vec<Hook>);
+
+impl Hooks {
+    /// For an owner that has none.
+    pub const NONE: &'static Self = &Self::new();
+
+    /// No hooks yet.
+    pub const fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    /// Attaches a hook.
+    pub fn add(&mut self, hook: Hook) {
+        self.0.push(hook);
+    }
+
+    /// Removes the hooks with this key.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoHook`] if there is none.
+    pub fn remove(&mut self, key: &str) -> Result<(), ChainError> {
+        let removed = self.0.extract_if(.., |hook| hook.key() == key).count();
+        if removed > 0 { Ok(()) } else { Err(ChainError::NoHook(key.into())) }
+    }
+
+    /// Switches the hooks with this key on or off. No lookup finds one that is off.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoHook`] if there is none.
+    pub fn set_enabled(&mut self, key: &str, is_enabled: bool) -> Result<(), ChainError> {
+        let mut matching = self.0.iter_mut().filter(|hook| hook.key() == key).peekable();
+        matching.peek().ok_or_else(|| ChainError::NoHook(key.into()))?;
+        matching.for_each(|hook| hook.is_enabled = is_enabled);
+        Ok(())
+    }
+
+    /// All of them, on or off.
+    #[inline]
+    pub fn as_slice(&self) -> &[Hook] {
+        &self.0
+    }
+
+    /// Those that are on and implement `S`, each with its code.
+    #[inline]
+    pub fn implementing<S: Seam + ?Sized>(&self) -> impl Iterator<Item = (&Hook, &S)> {
+        self.0.iter().filter_map(|hook| Some((hook, hook.code()?)))
+    }
+}
+
+impl FromIterator<Hook> for Hooks {
+    fn from_iter<I: IntoIterator<Item = Hook>>(hooks: I) -> Self {
+        Self(hooks.into_iter().collect())
+    }
+}

@@ -1,0 +1,103 @@
+//! The small interface through which a game shows its owners.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Hooks, Registry};
+
+/// Anything that can have state: a character, a sword, a party. It is any 64 bits that the host
+/// picks, and the host never gives a despawned owner's to another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Owner(u64);
+
+impl Owner {
+    /// The owner with this id.
+    #[inline]
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    /// Its id.
+    #[inline]
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+}
+
+impl fmt::Display for Owner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{}", self.0)
+    }
+}
+
+impl fmt::Debug for Owner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// What a host knows of every owner.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<'a> {
+    /// The next owner up its chain.
+    pub parent: Option<Owner>,
+    /// The code that is attached to it.
+    pub hooks: &'a Hooks,
+    /// Its own flag. See [`Chain::is_active`](crate::Chain::is_active).
+    pub is_active: bool,
+}
+
+/// A host's answer when it has no access to a type of state. That is never the same as an owner
+/// having none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hidden;
+
+/// A read-only view of a game's owners. Use it through [`Chain`](crate::Chain).
+pub trait Host {
+    /// The record of `owner`, unless it is despawned. An inactive owner has one too.
+    fn record(&self, owner: Owner) -> Option<Record<'_>>;
+
+    /// The state of `owner` that has the type `kind`, if it has any.
+    ///
+    /// # Errors
+    ///
+    /// If this view cannot tell.
+    fn state_by_type(&self, owner: Owner, kind: TypeId) -> Result<Option<&dyn Any>, Hidden>;
+
+    /// The game's keyed code.
+    fn registry(&self) -> &Registry;
+}
+
+/// A host that operations can be committed to.
+///
+/// It lends a [`Host`] rather than being one, because an ECS such as hecs can give plain
+/// references only for as long as a view is held.
+pub trait HostMut {
+    /// Calls `read` once, with a view of the owners as they are now.
+    fn view(&self, read: &mut dyn FnMut(&dyn Host));
+
+    /// The state of `owner` that has the type `kind`, if it has any that can be changed.
+    fn state_by_type_mut(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any>;
+}
+
+impl dyn HostMut + '_ {
+    /// What `read` makes of a view.
+    ///
+    /// # Panics
+    ///
+    /// If the host's [`view`](HostMut::view) does not call its argument.
+    #[inline]
+    pub fn read<R>(&self, read: impl FnOnce(&dyn Host) -> R) -> R {
+        let (mut read, mut result) = (Some(read), None);
+        self.view(&mut |host| _ = read.take().map(|read| result = Some(read(host))));
+        result.expect("`HostMut::view` must call its argument")
+    }
+
+    /// The state of `owner` that has the type `T`.
+    #[inline]
+    pub fn state_mut<T: Any>(&mut self, owner: Owner) -> Option<&mut T> {
+        self.state_by_type_mut(owner, TypeId::of::<T>())?.downcast_mut()
+    }
+}

@@ -1,0 +1,32 @@
+//! What every system of game-attributes stands on, and knows nothing of any of them.
+//!
+//! An [`Owner`] is an id. A [`Host`] tells its parent, its state and its [`Hook`]s, which are
+//! pieces of keyed code. [`Chain`] looks things up on an owner and its ancestors, in any host.
+//! [`PlainHost`] is the host for a game with no ECS, and [`Driver`] runs what is due as time passes.
+//!
+//! ```
+//! use attributes_owner_chain::{Chain, PlainHost};
+//!
+//! let mut host = PlainHost::new();
+//! let (mount, rider) = (host.spawn(), host.spawn());
+//! host.set_parent(rider, mount)?;
+//! assert!(host.lineage(rider).map(|(owner, _)| owner).eq([rider, mount]));
+//! assert!(host.set_parent(mount, rider).is_err());
+//! # Ok::<(), attributes_owner_chain::ChainError>(())
+//! ```
+
+mod chain;
+mod driver;
+mod error;
+mod hook;
+mod host;
+mod plain;
+mod registry;
+
+pub use chain::{Chain, Found};
+pub use driver::{Driver, Due, Phase, Tick, Timer};
+pub use error::ChainError;
+pub use hook::{Failure, Hook, Hooks, SavedHook, Seam};
+pub use host::{Hidden, Host, HostMut, Owner, Record};
+pub use plain::PlainHost;
+pub use registry::Registry;

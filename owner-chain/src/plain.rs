@@ -1,0 +1,244 @@
+//! The host for a game with no ECS.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+
+use crate::{Chain, ChainError, Hidden, Hooks, Host, HostMut, Owner, Record, Registry};
+
+/// Owners, their parents, their hooks and their state, for a game that has no ECS. A clone is a
+/// whole copy, to roll back to.
+#[derive(Clone, Default)]
+pub struct PlainHost {
+    slots: Vec<Slot>,
+    vacant: Vec<u32>,
+    registry: Registry,
+}
+
+/// An owner's id is the index of its slot, and in the high half how often that has been reused.
+#[derive(Clone)]
+struct Slot {
+    /// The last to have had this slot.
+    owner: Owner,
+    entry: Option<Entry>,
+}
+
+#[derive(Clone, Default)]
+struct Entry {
+    parent: Option<Owner>,
+    /// Its index among its parent's children.
+    place: usize,
+    children: Vec<Owner>,
+    is_inactive: bool,
+    hooks: Hooks,
+    states: Vec<(TypeId, Box<dyn State>)>,
+}
+
+trait State: Any + Send + Sync {
+    fn boxed_clone(&self) -> Box<dyn State>;
+}
+
+impl<T: Any + Clone + Send + Sync> State for T {
+    fn boxed_clone(&self) -> Box<dyn State> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn State> {
+    fn clone(&self) -> Self {
+        (**self).boxed_clone()
+    }
+}
+
+const REUSE: u64 = 1 << 32;
+
+impl PlainHost {
+    /// A host with no owners.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes an active owner that has nothing.
+    pub fn spawn(&mut self) -> Owner {
+        let entry = Some(Entry::default());
+        let Some(index) = self.vacant.pop() else {
+            let owner = Owner::from_bits(self.slots.len() as u64);
+            self.slots.push(Slot { owner, entry });
+            return owner;
+        };
+        let slot = &mut self.slots[index as usize];
+        *slot = Slot { owner: Owner::from_bits(slot.owner.to_bits() + REUSE), entry };
+        slot.owner
+    }
+
+    /// Makes an owner that has `state`.
+    pub fn spawn_with<T: Any + Clone + Send + Sync>(&mut self, state: T) -> Owner {
+        let owner = self.spawn();
+        _ = self.insert(owner, state);
+        owner
+    }
+
+    /// Removes an owner and all its descendants. Their ids never stand for anything again.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoOwner`].
+    pub fn despawn(&mut self, owner: Owner) -> Result<(), ChainError> {
+        self.set_parent(owner, None)?;
+        let mut doomed = vec![owner];
+        while let Some(owner) = doomed.pop() {
+            doomed.extend(
+                self.slots[index(owner)].entry.take().into_iter().flat_map(|it| it.children),
+            );
+            // A slot that has run out of ids is retired.
+            if owner.to_bits().checked_add(REUSE).is_some() {
+                self.vacant.push(index(owner) as u32);
+            }
+        }
+        Ok(())
+    }
+
+    /// Every owner.
+    pub fn owners(&self) -> impl Iterator<Item = Owner> {
+        self.slots.iter().filter(|slot| slot.entry.is_some()).map(|slot| slot.owner)
+    }
+
+    /// Gives `child` a parent, or `None`.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoOwner`] and [`ChainError::Loop`].
+    pub fn set_parent(
+        &mut self,
+        child: Owner,
+        parent: impl Into<Option<Owner>>,
+    ) -> Result<(), ChainError> {
+        let parent = parent.into();
+        let entry = self.entry_mut(child)?;
+        let (old, place, is_leaf) = (entry.parent, entry.place, entry.children.is_empty());
+        match parent {
+            // Only a descendant could close a loop, so a leaf needs no walk up the chain.
+            Some(parent) if is_leaf && parent != child => _ = self.entry_mut(parent)?,
+            Some(parent) => self.check_parent(child, parent)?,
+            None => {}
+        }
+        if let Some(old) = old {
+            let siblings = &mut self.entry_mut(old)?.children;
+            siblings.swap_remove(place);
+            if let Some(&moved) = siblings.get(place) {
+                self.entry_mut(moved)?.place = place;
+            }
+        }
+        if let Some(parent) = parent {
+            let siblings = &mut self.entry_mut(parent)?.children;
+            siblings.push(child);
+            self.entry_mut(child)?.place = siblings.len() - 1;
+        }
+        self.entry_mut(child)?.parent = parent;
+        Ok(())
+    }
+
+    /// Sets an owner's own flag. See [`Chain::is_active`].
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoOwner`].
+    pub fn set_active(&mut self, owner: Owner, is_active: bool) -> Result<(), ChainError> {
+        self.entry_mut(owner).map(|entry| entry.is_inactive = !is_active)
+    }
+
+    /// The hooks of an owner, to add, remove or switch one.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoOwner`].
+    pub fn hooks_mut(&mut self, owner: Owner) -> Result<&mut Hooks, ChainError> {
+        Ok(&mut self.entry_mut(owner)?.hooks)
+    }
+
+    /// Gives an owner `state`, in place of any of that type. It may be ours or the game's own.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoOwner`].
+    pub fn insert<T: Any + Clone + Send + Sync>(
+        &mut self,
+        owner: Owner,
+        state: T,
+    ) -> Result<(), ChainError> {
+        self.remove::<T>(owner);
+        let states = &mut self.entry_mut(owner)?.states;
+        states.reserve_exact(1);
+        states.push((TypeId::of::<T>(), Box::new(state)));
+        Ok(())
+    }
+
+    /// Takes an owner's state of the type `T` away.
+    pub fn remove<T: Any>(&mut self, owner: Owner) -> Option<T> {
+        let states = &mut self.entry_mut(owner).ok()?.states;
+        let place = states.iter().position(|(kind, _)| *kind == TypeId::of::<T>())?;
+        <Box<dyn Any>>::downcast(states.remove(place).1).ok().map(|state| *state)
+    }
+
+    /// An owner's state of the type `T`, to change.
+    pub fn state_mut<T: Any>(&mut self, owner: Owner) -> Option<&mut T> {
+        <dyn HostMut>::state_mut(self, owner)
+    }
+
+    /// The game's keyed code, to add to.
+    pub fn registry_mut(&mut self) -> &mut Registry {
+        &mut self.registry
+    }
+
+    #[inline]
+    fn entry(&self, owner: Owner) -> Option<&Entry> {
+        self.slots.get(index(owner)).filter(|slot| slot.owner == owner)?.entry.as_ref()
+    }
+
+    #[inline]
+    fn entry_mut(&mut self, owner: Owner) -> Result<&mut Entry, ChainError> {
+        let slot = self.slots.get_mut(index(owner)).filter(|slot| slot.owner == owner);
+        slot.and_then(|slot| slot.entry.as_mut()).ok_or(ChainError::NoOwner(owner))
+    }
+}
+
+#[inline]
+fn index(owner: Owner) -> usize {
+    (owner.to_bits() % REUSE) as usize
+}
+
+impl Host for PlainHost {
+    #[inline]
+    fn record(&self, owner: Owner) -> Option<Record<'_>> {
+        let Entry { parent, hooks, is_inactive, .. } = self.entry(owner)?;
+        Some(Record { parent: *parent, hooks, is_active: !is_inactive })
+    }
+
+    #[inline]
+    fn state_by_type(&self, owner: Owner, kind: TypeId) -> Result<Option<&dyn Any>, Hidden> {
+        let state = self.entry(owner).and_then(|entry| entry.states.iter().find(|it| it.0 == kind));
+        Ok(state.map(|(_, state)| &**state as &dyn Any))
+    }
+
+    fn registry(&self) -> &Registry {
+        &self.registry
+    }
+}
+
+impl HostMut for PlainHost {
+    #[inline]
+    fn view(&self, read: &mut dyn FnMut(&dyn Host)) {
+        read(self);
+    }
+
+    #[inline]
+    fn state_by_type_mut(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any> {
+        let (_, state) = self.entry_mut(owner).ok()?.states.iter_mut().find(|it| it.0 == kind)?;
+        Some(&mut **state)
+    }
+}
+
+impl fmt::Debug for PlainHost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.owners().filter_map(|it| Some((it, self.record(it)?)))).finish()
+    }
+}

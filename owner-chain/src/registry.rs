@@ -1,0 +1,97 @@
+//! Brings code back from its key.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{ChainError, Failure, Hook, Hooks, SavedHook, Seam};
+
+/// A game's code by key. Rules and saves hold keys, and find their code here.
+#[derive(Clone, Default)]
+pub struct Registry {
+    entries: BTreeMap<String, Entry>,
+    subscribers: Hooks,
+}
+
+#[derive(Clone)]
+enum Entry {
+    Ready(Hook),
+    Configured(Arc<Maker>),
+}
+
+type Maker = dyn Fn(&str) -> Result<Hook, Failure> + Send + Sync;
+
+impl Registry {
+    /// A registry with nothing in it.
+    pub const fn new() -> Self {
+        Self { entries: BTreeMap::new(), subscribers: Hooks::new() }
+    }
+
+    /// Registers code that needs no configuration, in place of any with its key.
+    pub fn add(&mut self, hook: Hook) {
+        self.entries.insert(hook.key().into(), Entry::Ready(hook));
+    }
+
+    /// Registers how to make code from a configuration, in place of any with this key. Get its
+    /// hooks from [`make`](Self::make), so that they carry their configuration into a save.
+    pub fn add_configured<S: Seam + ?Sized>(
+        &mut self,
+        key: impl Into<String>,
+        make: impl Fn(&str) -> Result<Box<S>, Failure> + Send + Sync + 'static,
+    ) {
+        let maker = move |config: &str| Ok(Hook::new("", make(config)?));
+        self.entries.insert(key.into(), Entry::Configured(Arc::new(maker)));
+    }
+
+    /// The hook with this key, if it needs no configuration.
+    pub fn get(&self, key: &str) -> Option<&Hook> {
+        let Entry::Ready(hook) = self.entries.get(key)? else { return None };
+        Some(hook)
+    }
+
+    /// Makes the hook with this key from a configuration.
+    ///
+    /// # Errors
+    ///
+    /// As [`restore`](Self::restore).
+    pub fn make(&self, key: &str, config: &str) -> Result<Hook, ChainError> {
+        self.restore(&SavedHook { key: key.into(), config: config.into(), is_enabled: true })
+    }
+
+    /// Brings a saved hook back.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoHook`] for an unknown key, and [`ChainError::BadConfig`].
+    pub fn restore(&self, saved: &SavedHook) -> Result<Hook, ChainError> {
+        let SavedHook { key, config, .. } = saved;
+        let hook = match self.entries.get(key).ok_or_else(|| ChainError::NoHook(key.clone()))? {
+            Entry::Ready(hook) if config.is_empty() => Ok(hook.clone()),
+            Entry::Ready(_) => Err("it takes none".into()),
+            Entry::Configured(make) => make(config),
+        };
+        let bad =
+            |cause: Failure| ChainError::BadConfig { key: key.clone(), cause: cause.to_string() };
+        Ok(hook.map_err(bad)?.saved_as(saved))
+    }
+
+    /// The hooks that hear the events of every owner, in the order added.
+    pub fn subscribers(&self) -> &Hooks {
+        &self.subscribers
+    }
+
+    /// Those hooks, to subscribe or unsubscribe one.
+    pub fn subscribers_mut(&mut self) -> &mut Hooks {
+        &mut self.subscribers
+    }
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut registry = f.debug_struct("Registry");
+        registry
+            .field("keys", &self.entries.keys())
+            .field("subscribers", &self.subscribers)
+            .finish()
+    }
+}
