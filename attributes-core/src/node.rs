@@ -72,7 +72,7 @@ impl NodeId {
 }
 
 /// Some nodes of one page.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Group {
     pub(crate) page: usize,
     pub(crate) mask: u64,

@@ -25,7 +25,7 @@ mod span;
 mod suggest;
 
 pub use node::{Node, Notes, Value};
-pub use parse::{MAX_FILE_BYTES, read_file};
+pub use parse::read_file;
 pub use problem::{Problem, Problems};
 pub use span::{Span, Text};
-pub use suggest::Suggestion;
+pub use suggest::{Suggestion, decimal_comma_help};

@@ -3,7 +3,7 @@
 //! A reader that meets the wrong shape adds a problem and gives nothing, so that its caller goes
 //! on and finds the other problems too.
 
-use crate::{Problem, Problems, Span, Text};
+use crate::{Problem, Problems, Span, Suggestion, Text};
 
 /// A value of a file, and its place.
 #[derive(Clone, Debug)]
@@ -161,7 +161,14 @@ impl Node {
                 });
             } else if !others.contains(&key.as_str()) {
                 let known = keys.iter().chain(others).chain(&["description", "meta"]);
-                problems.unknown("key", key, known.copied());
+                let help = match Suggestion::nearest(key, known.clone().copied()) {
+                    Some(nearest) if nearest.is_close() => nearest.to_string(),
+                    _ => format!(
+                        "the keys here are `{}`",
+                        Vec::from_iter(known.copied()).join("`, `")
+                    ),
+                };
+                problems.push(Problem::new(key.span(), format!("unknown key `{key}`")).help(help));
             }
         }
         (notes, found)

@@ -10,12 +10,15 @@ use jsonc_parser::common::Ranged;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::{Node, Problem, Problems, Span, Text, Value};
+use crate::{Node, Problem, Problems, Span, Text, Value, decimal_comma_help};
 
 /// The largest file that is read: 64 MiB.
-pub const MAX_FILE_BYTES: usize = 64 << 20;
+const MAX_FILE_BYTES: usize = 64 << 20;
 
-/// Reads a file from disk, stopping just past [`MAX_FILE_BYTES`], where parsing refuses it.
+/// How deep the values of a TOML file may nest. The JSON parser has a limit of its own.
+const MAX_DEPTH: usize = 100;
+
+/// Reads a file from disk, stopping just past 64 MiB, where parsing refuses it.
 ///
 /// # Errors
 ///
@@ -85,27 +88,46 @@ fn parse_toml(file: &Span) -> Result<Node, Problems> {
             problems.push(syntax_error(&span, "TOML", error.message()));
         }
     }
-    let table = problems.or(table)?;
-    Ok(from_toml(file, Spanned::new(0..0, DeValue::Table(table.into_inner()))))
+    // The parser limits dotted keys and brackets apart, but their depths multiply. What is too deep
+    // is taken apart a piece at a time, since merely dropping it could overflow the stack.
+    let mut too_deep = Vec::new();
+    let root =
+        from_toml(file, Spanned::new(0..0, DeValue::Table(table.into_inner())), 0, &mut too_deep);
+    if let Some(value) = too_deep.first() {
+        let message = format!("values nest deeper than the limit of {MAX_DEPTH}");
+        problems.push(Problem::new(Some(&file.slice(value.span())), message));
+    }
+    while let Some(value) = too_deep.pop() {
+        from_toml(file, value, 0, &mut too_deep);
+    }
+    problems.or(root)
 }
 
-fn from_toml(file: &Span, value: Spanned<DeValue<'_>>) -> Node {
+fn from_toml<'a>(
+    file: &Span,
+    value: Spanned<DeValue<'a>>,
+    depth: usize,
+    too_deep: &mut Vec<Spanned<DeValue<'a>>>,
+) -> Node {
     let span = file.slice(value.span());
+    if depth > MAX_DEPTH {
+        too_deep.push(value);
+        return Node { value: Value::Null, span };
+    }
+    let mut inner = |value| from_toml(file, value, depth + 1, too_deep);
     let value = match value.into_inner() {
         DeValue::String(text) => Value::String(text.into_owned()),
         DeValue::Integer(digits) => number(digits.as_str(), digits.radix()),
         DeValue::Float(digits) => number(digits.as_str(), 10),
         DeValue::Boolean(value) => Value::Bool(value),
         DeValue::Datetime(date) => Value::Date(date.to_string()),
-        DeValue::Array(items) => {
-            Value::List(items.into_iter().map(|item| from_toml(file, item)).collect())
-        }
+        DeValue::Array(items) => Value::List(items.into_iter().map(inner).collect()),
         DeValue::Table(table) => {
             let mut entries: Vec<_> = table.into_iter().collect();
             entries.sort_by_key(|(key, _)| key.span().start);
             let entries = entries.into_iter().map(|(key, value)| {
                 let span = file.slice(key.span());
-                (Text::new(key.into_inner(), Some(span)), from_toml(file, value))
+                (Text::new(key.into_inner(), Some(span)), inner(value))
             });
             Value::Table(entries.collect())
         }
@@ -173,8 +195,7 @@ fn number(digits: &str, radix: u32) -> Value {
 /// A parser's complaint, with the likely cause where the line shows one that is hard to see.
 fn syntax_error(span: &Span, format: &str, message: &str) -> Problem {
     let (line, _) = span.in_line();
-    let has_decimal_comma =
-        line.as_bytes().windows(3).any(|bytes| matches!(bytes, [b'0'..=b'9', b',', b'0'..=b'9']));
+
     let cause = line.chars().find_map(|character| match character {
         '\0' => Some("the file has NUL characters, as UTF-16 without a byte-order mark does: save it as UTF-8"),
         '\r' => Some("the lines end in CR alone: save the file with LF or CRLF"),
@@ -186,12 +207,11 @@ fn syntax_error(span: &Span, format: &str, message: &str) -> Problem {
         }
         _ => None,
     });
-    let comma = "a number takes a decimal point and no comma, as in 1234.5";
     let message = match message {
         "duplicate key" => format!("`{}` is defined twice", span.as_str()),
         _ => format!("invalid {format}: {message}"),
     };
     let mut problem = Problem::new(Some(span), message);
-    problem.help = cause.or(has_decimal_comma.then_some(comma)).map(String::from);
+    problem.help = cause.or(decimal_comma_help(line)).map(String::from);
     problem
 }

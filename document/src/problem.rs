@@ -56,7 +56,7 @@ pub struct Problems {
 impl Problems {
     /// Adds a problem.
     pub fn push(&mut self, problem: Problem) {
-        if self.listed.len() < MAX_LISTED {
+        if !self.is_full() {
             self.listed.push(problem);
         } else {
             self.unlisted += 1;
@@ -95,6 +95,11 @@ impl Problems {
     /// How many there are.
     pub fn len(&self) -> usize {
         self.listed.len() + self.unlisted
+    }
+
+    /// Whether any more are only counted, so that their places need not be worked out.
+    pub fn is_full(&self) -> bool {
+        self.listed.len() == MAX_LISTED
     }
 
     /// Whether there is none.

@@ -1,4 +1,4 @@
-//! The known name nearest to an unknown one.
+//! What the author may have meant.
 
 use std::fmt;
 
@@ -26,6 +26,10 @@ impl Suggestion {
         Some(Self { name: name.into(), is_close: distance * 2 <= unknown.chars().count() })
     }
 
+    pub(crate) fn is_close(&self) -> bool {
+        self.is_close
+    }
+
     /// The known name.
     pub fn name(&self) -> &str {
         &self.name
@@ -40,4 +44,11 @@ impl fmt::Display for Suggestion {
             write!(f, "the nearest known one is `{}`", self.name)
         }
     }
+}
+
+/// Advice for text that has a comma between two digits.
+pub fn decimal_comma_help(text: &str) -> Option<&'static str> {
+    let has_one = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b',', b'0'..=b'9']);
+    let help = "a number takes a decimal point and no comma, as in 1234.5";
+    text.as_bytes().windows(3).any(has_one).then_some(help)
 }

@@ -5,10 +5,11 @@ use std::process::Command;
 use serde::Deserialize;
 
 /// Each package, and all the packages of the workspace that it may depend on.
-const ARROWS: [(&str, &[&str]); 4] = [
+const ARROWS: [(&str, &[&str]); 5] = [
+    ("attributes-owner-chain", &[]),
     ("attributes-document", &[]),
-    ("attributes-core", &["attributes-document"]),
-    ("game-attributes", &["attributes-core"]),
+    ("attributes-core", &["attributes-document", "attributes-owner-chain"]),
+    ("game-attributes", &["attributes-core", "attributes-owner-chain"]),
     ("attributes-cli", &["game-attributes", "attributes-document"]),
 ];
 

@@ -14,6 +14,9 @@ const CASES: &[(&str, &str)] = &[
     ("attributes.x = '(a'", "expected an operator or `)`"),
     ("attributes.x = '1 < a < 3'", "cannot be chained"),
     ("attributes.x = 'a ** 2'", "write `^`"),
+    ("attributes.x = 'pow(a, 2)'", "write `a ^ b`"),
+    ("attributes.x = '2a'", "`*` multiplies"),
+    ("archetypes.k.a = 5", "the keys here are `extends`, `base`"),
     ("attributes.x = 'a % 2'", "mod(a, b)"),
     ("attributes.x = 'A'", "did you mean `a`?"),
     ("attributes.x = 'clamp(a, 1)'", "clamp(x, low, high)"),
@@ -123,4 +126,18 @@ fn what_is_legal_but_suspect_is_a_warning() {
             "modifiers of `off` are ignored: its stacking model is `none`",
         ]
     );
+}
+
+#[test]
+fn a_bundle_that_cycles_alone_is_not_blamed_on_another() {
+    let ring = |[x, y, z]: [&str; 3]| {
+        let edges = [("x", x), ("y", y), ("z", z)]
+            .map(|(attribute, input)| ModifierDef::new(attribute, input));
+        edges.into_iter().fold(BundleDef::new(), BundleDef::modifier)
+    };
+    let rules =
+        ["x", "y", "z"].into_iter().fold(Rules::builder(), |rules, name| rules.attribute(name, 1));
+    let rules = rules.bundle("a", ring(["y", "z", "x"])).bundle("b", ring(["z", "x", "y"]));
+    let warnings = rules.build().unwrap().warnings().to_string();
+    assert!(warnings.lines().count() == 2 && !warnings.contains("together"), "{warnings}");
 }

@@ -73,6 +73,23 @@ fn an_owner_pays_for_what_it_changes_and_not_for_the_rules() {
         sets[1].set_base("a7", 1).unwrap();
     });
     assert!(kept.bytes_current < 5_000, "{kept:?}");
+
+    let read_a_base =
+        |set: &mut AttributeSet| _ = set.attach(ModifierDef::new("a1", "base_of(a7)")).unwrap();
+    read_a_base(&mut sets[0]);
+    let kept = allocation_counter::measure(|| read_a_base(&mut sets[1]));
+    assert!(kept.bytes_current < 5_000, "{kept:?}");
+    assert_eq!(sets[1].get("a1").unwrap(), 2.0);
+}
+
+#[test]
+fn an_archetype_shares_the_plan_of_what_it_leaves_alone() {
+    let rules = (0..2_000).fold(Rules::builder(), |rules, n| rules.attribute(format!("a{n}"), n));
+    let archetype = game_attributes::ArchetypeDef::new().modifier(ModifierDef::new("a1", 1));
+    let rules = rules.archetype("k", archetype).build().unwrap();
+    let first = allocation_counter::measure(|| _ = AttributeSet::new(&rules));
+    let second = allocation_counter::measure(|| _ = AttributeSet::with_archetype(&rules, "k"));
+    assert!(second.bytes_current * 10 < first.bytes_current, "{second:?} after {first:?}");
 }
 
 #[test]
@@ -122,6 +139,14 @@ fn files_past_a_limit_are_refused() {
     assert!(
         refusal("r.toml", &|_| format!("meta.a = {}", "[".repeat(100_000)).into())
             .contains("recurse")
+    );
+    let dotted =
+        format!("meta = {}1{}", format!("{{{}a = ", "a.".repeat(77)).repeat(78), "}".repeat(78));
+    assert!(
+        on_a_small_stack(|| Rules::from_toml(&dotted))
+            .unwrap_err()
+            .to_string()
+            .contains("limit of 100")
     );
     assert!(refusal("r.json", &|_| "[".repeat(100_000).into()).contains("nesting"));
     let lineage = (0..66).map(|n| format!("archetypes.k{}.extends = 'k{n}'\n", n + 1));

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Reach;
+use super::{Prototype, Reach};
 use crate::formula::{Chain, Formula, Line};
 use crate::node::{Group, NodeId, PAGE};
 use crate::rules::{AttributeRule, Compiled, Layer, Model, Modifier, Settled, Term};
 
-/// One block for each page.
-pub(super) type Plan = Arc<[Block]>;
+/// One block for each page. An archetype shares those that it leaves as its parent has them.
+pub(super) type Plan = Arc<[Arc<Block>]>;
 
 pub(super) struct Block {
     /// For each node, itself and all on its page that it needs, through edges that are not far.
@@ -59,6 +59,26 @@ pub(super) struct Recipe {
 }
 
 pub(super) fn build(layer: &Layer, rules: &Compiled, reach: Reach) -> Plan {
+    let Some(parent) = &layer.parent else {
+        return blocks(layer, rules, reach).into_iter().map(Arc::new).collect();
+    };
+    let inherited = &Prototype::of(parent, rules, reach).plan;
+    let reshaped = layer.reshaped_pages(parent);
+    if reshaped.is_empty() {
+        return inherited.clone();
+    }
+    let blocks = blocks(layer, rules, reach).into_iter().zip(inherited.iter()).enumerate();
+    let share = |(page, (block, old)): (usize, (Block, &Arc<Block>))| {
+        let is_reshaped =
+            block.wired != 0 && reshaped.contains(&NodeId::at(page, 0).value().page());
+        let same_readers =
+            block.recipes.iter().zip(&old.recipes).all(|(a, b)| a.far_readers == b.far_readers);
+        if is_reshaped || !same_readers { Arc::new(block) } else { old.clone() }
+    };
+    blocks.map(share).collect()
+}
+
+fn blocks(layer: &Layer, rules: &Compiled, reach: Reach) -> Vec<Block> {
     let attributes = rules.vocabulary.attributes.len();
     let mut wired = vec![0; NodeId::pages_for(attributes)];
     for value in rules.vocabulary.nodes() {
@@ -84,7 +104,7 @@ pub(super) fn build(layer: &Layer, rules: &Compiled, reach: Reach) -> Plan {
         blocks[node.page()].recipes[node.offset()].far_readers = Group::merge(readers);
         blocks[node.page()].exports |= node.bit();
     }
-    blocks.into()
+    blocks
 }
 
 impl Block {

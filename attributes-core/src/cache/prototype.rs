@@ -37,12 +37,7 @@ impl Prototype {
     }
 
     fn build(layer: &Layer, rules: &Compiled, reach: Reach) -> Self {
-        let plan = match &layer.parent {
-            Some(parent) if layer.only_changes_numbers() => {
-                Self::of(parent, rules, reach).plan.clone()
-            }
-            _ => plan::build(layer, rules, reach),
-        };
+        let plan = plan::build(layer, rules, reach);
         let mut values: Box<[_]> = vec![[0.0; PAGE]; plan.len()].into();
         for node in rules.vocabulary.nodes().map(NodeId::base) {
             values[node.page()][node.offset()] = layer.base(node).as_number().unwrap_or(0.0);

@@ -60,7 +60,7 @@ impl Slots {
 
     /// Makes room for a page's first slots and terms at once.
     #[inline]
-    pub(super) fn expect(&mut self, slots: usize, terms: usize) {
+    pub(super) fn reserve(&mut self, slots: usize, terms: usize) {
         if self.slots.is_empty() {
             (self.slots, self.terms) = (Vec::with_capacity(slots), Vec::with_capacity(terms));
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::page::{Live, Page, Reader};
-use super::plan::Recipe;
+use super::plan::{Plan, Recipe};
 use super::{Cache, Prototype, TERMS};
 use crate::formula::Line;
 use crate::node::{Group, NodeId};
@@ -41,7 +41,7 @@ impl Cache {
         for constants in &bundle.0.constants {
             let block = &self.prototype.plan[constants.targets.page];
             let page = own(&mut self.pages, &self.prototype, constants.targets.page);
-            page.slots.expect(constants.runs.len(), constants.count);
+            page.slots.reserve(constants.runs.len(), constants.count);
             for &Run { target, ref terms, line_alone } in &constants.runs {
                 let recipe = &block.recipes[target.offset()];
                 if page.slots.get(target).is_some() {
@@ -58,7 +58,7 @@ impl Cache {
             self.spread(exported);
         }
         if !bundle.0.live.is_empty() {
-            self.wire(bundle, attachment);
+            self.add_live(bundle, attachment);
         }
     }
 
@@ -75,12 +75,12 @@ impl Cache {
             self.spread(exported);
         }
         if !bundle.0.live.is_empty() {
-            self.unwire(bundle, attachment);
+            self.remove_live(bundle, attachment);
         }
     }
 
     #[inline(never)]
-    fn wire(&mut self, bundle: &Bundle, attachment: u32) {
+    fn add_live(&mut self, bundle: &Bundle, attachment: u32) {
         for (index, modifier) in bundle.0.live() {
             let target = modifier.target;
             self.own(target.page()).add_live(Live {
@@ -97,8 +97,8 @@ impl Cache {
     }
 
     #[inline(never)]
-    fn unwire(&mut self, bundle: &Bundle, attachment: u32) {
-        for &index in &bundle.0.rule.wired_pages {
+    fn remove_live(&mut self, bundle: &Bundle, attachment: u32) {
+        for &index in &bundle.0.rule.live_pages {
             if let Some(page) = &mut self.pages[index] {
                 page.remove_wiring(attachment, &self.prototype.plan[index]);
             }
@@ -126,13 +126,26 @@ impl Cache {
         Group { page, mask: self.block(page).wired }
     }
 
-    /// Moves to a prototype of the same archetype that has more nodes wired.
+    /// Moves to a prototype that has all the nodes of the present one, and more.
     pub(crate) fn widen(&mut self, prototype: Arc<Prototype>) {
-        for (page, block) in self.pages.iter_mut().zip(prototype.plan.iter()) {
+        let mut pages = std::mem::take(&mut self.pages).into_vec();
+        pages.resize(prototype.plan.len(), None);
+        for (page, block) in pages.iter_mut().zip(prototype.plan.iter()) {
             page.iter_mut().for_each(|page| page.rewire(block));
         }
-        self.prototype = prototype;
-        self.invalidate_all();
+        let old = std::mem::replace(self, Self { prototype, pages: pages.into() }).prototype;
+        for page in 0..self.pages.len() {
+            // A base can differ from the prototype's only if its value's page is the set's own.
+            let first = NodeId::at(page, 0);
+            let wired = |plan: &Plan, page: usize| plan.get(page).map_or(0, |block| block.wired);
+            let new_attributes = !wired(&old.plan, first.value().page());
+            let suspect =
+                if self.page(first.value().page()).is_some() { u64::MAX } else { new_attributes };
+            let mask = wired(&self.prototype.plan, page) & !wired(&old.plan, page) & suspect;
+            if mask != 0 {
+                self.invalidate(Group { page, mask });
+            }
+        }
     }
 
     pub(super) fn invalidate_all(&mut self) {

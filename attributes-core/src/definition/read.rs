@@ -86,9 +86,13 @@ impl FormulaDef {
             Value::String(formula) => Text::new(formula, span).into(),
             other => {
                 let mut problem = node.expected("a number or a formula");
-                if let Value::Bool(_) = other {
-                    problem = problem.help("write 1 for true and 0 for false");
-                }
+                problem.help = match other {
+                    Value::Bool(_) => Some("write 1 for true and 0 for false".into()),
+                    Value::List(_) => {
+                        Some("in TOML, top-level keys come before the first [section]".into())
+                    }
+                    _ => None,
+                };
                 problems.push(problem);
                 0.into()
             }

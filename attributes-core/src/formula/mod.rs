@@ -20,7 +20,6 @@ pub use math::Round;
 pub(crate) use program::{Program, Scope, Variable};
 pub(crate) use reduce::Reduction;
 pub(crate) use simplify::{Line, LineFormula};
-pub(crate) use syntax::decimal_comma_help;
 pub(crate) use table::Table;
 pub(crate) use tags::{TagId, TagReader, Tags};
 pub(crate) use token::{flaw_in_name, words};

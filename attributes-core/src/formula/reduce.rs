@@ -46,7 +46,7 @@ impl Reduction {
         self.reducer.fold(values.enumerate().map(|(index, value)| {
             // The largest in size are at the two ends.
             let rank = if value < 0.0 { index } else { count - 1 - index };
-            term.run_steps(&Term { base, value, rank })
+            term.run_steps(&OneModifier { base, value, rank })
         }))
     }
 }
@@ -54,11 +54,13 @@ impl Reduction {
 impl Reducer {
     #[inline(always)]
     fn fold(self, mut terms: impl Iterator<Item = f64>) -> Option<f64> {
-        let mut result = terms.next().map(|first| if self == Self::Count { 1.0 } else { first })?;
+        let one = |term: f64| if term.is_nan() { term } else { 1.0 };
+        let mut result =
+            terms.next().map(|first| if self == Self::Count { one(first) } else { first })?;
         for term in terms {
             result = match self {
                 Self::Sum => result + term,
-                Self::Count => result + 1.0,
+                Self::Count => result + one(term),
                 Self::Product => result * term,
                 Self::Highest => Binary::Max.apply(result, term),
                 Self::Lowest => Binary::Min.apply(result, term),
@@ -69,13 +71,13 @@ impl Reducer {
 }
 
 /// What a reducer's first argument sees of one modifier.
-struct Term {
+struct OneModifier {
     base: f64,
     value: f64,
     rank: usize,
 }
 
-impl Scope for Term {
+impl Scope for OneModifier {
     fn variable(&self, variable: Variable) -> f64 {
         match variable {
             Variable::Base => self.base,

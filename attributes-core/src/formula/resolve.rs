@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use attributes_document::{Problem, Problems, Text};
+use attributes_document::{Problem, Problems, Text, decimal_comma_help};
 
 use super::math::{Binary, Round, Unary};
 use super::program::{Program, Step, Variable};
 use super::reduce::{Reducer, Reduction};
-use super::syntax::{Infix, Syntax, Word, decimal_comma_help};
+use super::syntax::{Infix, Syntax, Word};
 use super::table::{Lookup, Table};
 use super::tags::TagId;
 use super::{Names, Place};
@@ -72,7 +72,7 @@ impl<'a> Resolver<'a, '_> {
             }
             Syntax::Not(operand) => Some(self.program(operand).unary(Unary::Not)),
             Syntax::Negative(operand) => Some(self.program(operand).times(-1.0)),
-            Syntax::Chain(first, rest) => {
+            Syntax::Run(first, rest) => {
                 let first = self.program(first);
                 Some(rest.iter().fold(first, |left, (operator, right)| {
                     let right = self.program(right);
@@ -125,6 +125,13 @@ impl<'a> Resolver<'a, '_> {
         }
         let name = self.text(word);
         match self.place {
+            _ if ["true", "false"].iter().any(|it| it.eq_ignore_ascii_case(&name)) => {
+                return self.refuse(word, "is no attribute; write 1 for true and 0 for false");
+            }
+            _ if name.starts_with(|first: char| first.is_ascii_digit()) => {
+                let why = "is neither an attribute nor a number; a number has only digits, and `*` multiplies";
+                return self.refuse(word, why);
+            }
             Place::Model(ref tags) if tags.is_declared(word.text) => {
                 return self.refuse(
                     word,
@@ -150,7 +157,7 @@ impl<'a> Resolver<'a, '_> {
     fn call(&mut self, word: &Word<'a>, arguments: &[Syntax<'a>]) -> Option<Program> {
         let known = FUNCTIONS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(word.text));
         let Some(&(name, function, least, most, usage)) = known else {
-            self.problems.unknown("function", &self.text(word), FUNCTIONS.iter().map(|f| f.0));
+            self.unknown_function(word);
             // In a model, the names inside may be tags, which would pass for unknown attributes.
             if !matches!(self.place, Place::Model(_)) {
                 arguments.iter().for_each(|argument| drop(self.program(argument)));
@@ -161,7 +168,11 @@ impl<'a> Resolver<'a, '_> {
             let message =
                 format!("wrong number of arguments: `{name}` is written `{name}({usage})`");
             let mut problem = Problem::new(self.text(word).span(), message);
-            problem.help = decimal_comma_help(self.formula).map(String::from);
+            problem.help = problem
+                .span
+                .as_ref()
+                .and_then(|_| decimal_comma_help(self.formula))
+                .map(String::from);
             self.problems.push(problem);
             return None;
         }
@@ -179,6 +190,21 @@ impl<'a> Resolver<'a, '_> {
             Function::Position => self.position(word, &arguments[0], &arguments[1]),
             Function::Reduce(reducer) => self.reduction(word, reducer, arguments),
         }
+    }
+
+    fn unknown_function(&mut self, word: &Word<'a>) {
+        let instead = match word.text {
+            table if self.names.tables.index_of(table).is_some() => format!("{table}[x]"),
+            "pow" | "power" => "a ^ b".into(),
+            _ => {
+                return self.problems.unknown(
+                    "function",
+                    &self.text(word),
+                    FUNCTIONS.iter().map(|it| it.0),
+                );
+            }
+        };
+        self.refuse::<()>(word, &format!("is an unknown function; write `{instead}`"));
     }
 
     fn base_of(&mut self, call: &Word<'a>, argument: &Syntax<'a>) -> Option<Program> {
@@ -238,7 +264,7 @@ impl<'a> Resolver<'a, '_> {
         };
         if let Some(word) = named.iter().find(is_attribute) {
             let why = "is an attribute, which a reducer's first argument cannot name; \
-                       if it is meant as a tag, list it in `tags`";
+                       use it outside the reducer, or list it in `tags` if it is the tag";
             return self.refuse(word, why);
         }
         let Some(first) = named.first() else {
@@ -254,7 +280,9 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn text(&self, word: &Word<'_>) -> Text {
-        Text::new(word.text, self.formula.span_of(word.bytes.clone()))
+        // Finding a place costs the length of the formula.
+        let span = (!self.problems.is_full()).then(|| self.formula.span_of(word.bytes.clone()));
+        Text::new(word.text, span.flatten())
     }
 
     fn refuse<T>(&mut self, word: &Word<'_>, why: &str) -> Option<T> {

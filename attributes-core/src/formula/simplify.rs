@@ -105,7 +105,11 @@ impl Program {
     /// Whether it adds up counts of tags that are present, and so is above 0.
     fn is_a_count(&self, is_present: &impl Fn(TagId) -> Option<bool>) -> bool {
         self.steps.iter().all(|step| match step {
-            Step::Reduce(it) => it.reducer == Reducer::Count && is_present(it.tag) == Some(true),
+            Step::Reduce(it) => {
+                it.reducer == Reducer::Count
+                    && it.term.is_none()
+                    && is_present(it.tag) == Some(true)
+            }
             Step::With(Binary::Add, right) => right.is_a_count(is_present),
             _ => false,
         })

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use attributes_document::{Problem, Text};
+use attributes_document::{Problem, Text, decimal_comma_help};
 
 use super::math::Binary;
 use super::token::{Token, is_reserved, tokens};
@@ -19,7 +19,7 @@ pub(super) enum Syntax<'a> {
     Not(Box<Syntax<'a>>),
     Negative(Box<Syntax<'a>>),
     /// Operators that apply from left to right. It is flat, so its length costs no stack.
-    Chain(Box<Syntax<'a>>, Vec<(Infix, Syntax<'a>)>),
+    Run(Box<Syntax<'a>>, Vec<(Infix, Syntax<'a>)>),
 }
 
 /// A name, and its bytes in the formula.
@@ -58,13 +58,6 @@ pub(super) fn parse(formula: &Text) -> Result<Syntax<'_>, Problem> {
     }
 }
 
-/// Advice for a formula with a comma between two digits.
-pub(crate) fn decimal_comma_help(formula: &str) -> Option<&'static str> {
-    let has_one = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b',', b'0'..=b'9']);
-    let help = "a number takes a decimal point and no comma, as in 1234.5";
-    formula.as_bytes().windows(3).any(has_one).then_some(help)
-}
-
 struct Parser<'a> {
     formula: &'a Text,
     tokens: Vec<(Token<'a>, Range<usize>)>,
@@ -100,7 +93,7 @@ impl<'a> Parser<'a> {
             let nests = level == Level::Power;
             rest.push((operator, if nests { self.nested(right) } else { self.expression(right) }?));
         }
-        Ok(if rest.is_empty() { first } else { Syntax::Chain(first.into(), rest) })
+        Ok(if rest.is_empty() { first } else { Syntax::Run(first.into(), rest) })
     }
 
     fn operand(&mut self, loosest: Level) -> Result<Syntax<'a>, Problem> {

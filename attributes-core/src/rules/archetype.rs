@@ -1,9 +1,9 @@
 //! Archetypes, as layers over what every owner has.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use attributes_document::{Problem, Problems, Text};
-use foldhash::HashMap;
 
 use super::modifier::Modifier;
 use super::vocabulary::{Vocabulary, distinct};
@@ -20,7 +20,7 @@ const MAX_ANCESTORS: usize = 64;
 pub(crate) struct Layer {
     pub(crate) name: Option<Arc<str>>,
     pub(crate) parent: Option<Arc<Layer>>,
-    pub(crate) bases: HashMap<NodeId, Formula>,
+    pub(crate) bases: BTreeMap<NodeId, Formula>,
     /// By target.
     pub(crate) modifiers: Box<[Modifier]>,
     /// By [`Reach`]. Each is built when it is first needed.
@@ -99,17 +99,24 @@ impl Layer {
         bases.chain(self.modifiers.iter().flat_map(Modifier::edges))
     }
 
-    /// Whether it only gives other numbers to bases that are numbers already.
-    pub(crate) fn only_changes_numbers(&self) -> bool {
-        self.parent.as_ref().is_some_and(|parent| {
-            let is_number = |base: &Formula| base.as_number().is_some();
-            self.modifiers.is_empty()
-                && self
-                    .bases
-                    .iter()
-                    .all(|(&node, base)| is_number(base) && is_number(parent.base(node)))
-        })
+    /// The pages of values for which it does more than give other numbers to stored bases.
+    pub(crate) fn reshaped_pages(&self, parent: &Layer) -> BTreeSet<usize> {
+        let is_number = |base: &Formula| base.as_number().is_some();
+        let bases = self
+            .bases
+            .iter()
+            .filter(|&(&node, base)| !is_number(base) || !is_number(parent.base(node)));
+        let nodes = bases.map(|(&node, _)| node).chain(self.modifiers.iter().map(|it| it.target));
+        nodes.map(NodeId::page).collect()
     }
+}
+
+/// The root, and then each archetype.
+pub(super) fn layers<'a>(
+    root: &'a Layer,
+    archetypes: &'a Catalog<Arc<Layer>>,
+) -> impl Iterator<Item = &'a Layer> {
+    std::iter::once(root).chain(archetypes.items().map(|layer| &**layer))
 }
 
 /// Compiles the archetypes, each after the one that it extends.

@@ -69,7 +69,7 @@ pub(crate) struct BundleRule {
     pub(crate) modifiers: Box<[Modifier]>,
     pub(crate) flow: Flow,
     /// The pages that its formulas read or feed.
-    pub(crate) wired_pages: Box<[usize]>,
+    pub(crate) live_pages: Box<[usize]>,
 }
 
 /// The parameters and modifiers of a bundle that has passed validation.
@@ -127,7 +127,7 @@ impl Bundle {
         pages.sort_unstable();
         pages.dedup();
         let defaults = params.items().copied().collect();
-        let rule = BundleRule { rules, name, params, modifiers, flow, wired_pages: pages.into() };
+        let rule = BundleRule { rules, name, params, modifiers, flow, live_pages: pages.into() };
         Self::instantiate(Arc::new(rule), defaults)
     }
 

@@ -33,12 +33,12 @@ impl Rules {
         let bundles = bundles.map(|(name, it)| (name, vocabulary.bundle(it, Some(name), problems)));
         let contents: Vec<_> = bundles.collect();
 
-        let layers = || std::iter::once(&root).chain(archetypes.items()).map(|layer| &**layer);
+        let layers = || archetype::layers(&root, &archetypes);
         let modifiers = contents.iter().flat_map(|(_, contents)| &contents.modifiers);
-        let edges = layers().flat_map(Layer::own_edges).chain(modifiers.flat_map(Modifier::edges));
-        let ranks = Ranks::new(&vocabulary, edges);
-        ranks.check_cycles(layers(), &vocabulary, problems);
+        let edges = || layers().flat_map(Layer::own_edges);
+        Ranks::new(&vocabulary, edges()).check_cycles(layers(), &vocabulary, problems);
         found.or(())?;
+        let ranks = Ranks::new(&vocabulary, edges().chain(modifiers.flat_map(Modifier::edges)));
 
         let id = RulesId::next();
         let mut bundles = Catalog::new(NameKind::Bundle);

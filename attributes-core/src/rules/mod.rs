@@ -118,6 +118,12 @@ impl Rules {
         Ok(self.handle(NodeId::of_attribute(self.0.vocabulary.names.find(name)?)))
     }
 
+    /// As [`attribute`](Self::attribute), for when a miss is ordinary and needs no suggestion.
+    #[inline]
+    pub fn find_attribute(&self, name: &str) -> Option<Attribute> {
+        Some(self.handle(NodeId::of_attribute(self.0.vocabulary.names.index_of(name)?)))
+    }
+
     /// Every attribute and its name, in the order of definition.
     pub fn attributes(&self) -> impl ExactSizeIterator<Item = (&str, Attribute)> {
         self.0.listing.iter().map(|&node| (&*self.0.vocabulary.rule(node).name, self.handle(node)))

@@ -19,7 +19,8 @@ pub(crate) struct Model {
     pub(crate) formula: Formula,
     /// The tags that it reads.
     pub(super) tags: Vec<TagId>,
-    /// Whether it is `none`, which takes modifiers of any tag and reads none.
+    /// Whether it takes modifiers of any tag and reads none, as `none` does. So does a model with
+    /// problems, in rules that will be refused.
     pub(crate) is_off: bool,
     /// By the mask of the tags that are present.
     variants: Box<[OnceLock<Box<Variant>>]>,

@@ -14,6 +14,9 @@ use super::vocabulary::Vocabulary;
 use crate::node::{NodeId, PAGE};
 use crate::{Cycle, graph};
 
+/// The search for cycles stops when this many archetypes have one, as each can cost a whole pass.
+const MAX_FAULTY_LAYERS: usize = 100;
+
 pub(crate) struct Ranks {
     ranks: Vec<usize>,
     /// For each page of values, those whose base some formula of the rules reads.
@@ -82,6 +85,7 @@ impl Ranks {
         problems: &mut Problems,
     ) {
         let mut reported = BTreeSet::new();
+        let mut faulty_layers = 0;
         for layer in layers {
             // A cycle that the parent lacks takes an edge of the layer's own.
             let level = layer.own_edges().filter(|&(node, input)| self.are_level(node, input));
@@ -92,7 +96,12 @@ impl Ranks {
             }
             let inputs =
                 |node| layer.inputs(node, vocabulary).filter(move |&it| self.are_level(node, it));
-            for ring in graph::cycles(roots, inputs) {
+            let rings = graph::cycles(roots, inputs);
+            faulty_layers += usize::from(!rings.is_empty());
+            if faulty_layers > MAX_FAULTY_LAYERS {
+                return;
+            }
+            for ring in rings {
                 if reported.insert(BTreeSet::from_iter(ring.iter().copied())) {
                     problems.push(cycle_problem(ring, layer, &own, vocabulary));
                 }
@@ -121,17 +130,22 @@ fn cycle_problem(
     let cycle = vocabulary.cycle(&ring);
     let place = layer.name.as_ref().map(|name| format!(" in the archetype `{name}`"));
     let message = format!("attributes form a cycle{}: {cycle}", place.unwrap_or_default());
-    let problem = Problem::new(span_at(&ring, 0), message);
-    match &ring[..] {
-        [node] if layer.modifiers(*node).any(|it| it.inputs().any(|input| input == *node)) => {
-            let base = vocabulary.spell(node.base());
-            problem.help(format!("read `{base}`, or give the modifier a tag such as `percent`"))
-        }
-        _ => problem,
-    }
+    let mut problem = Problem::new(span_at(&ring, 0), message);
+    problem.help =
+        vocabulary.cycle_help(&ring).filter(|_| !layer.base(ring[0]).inputs.contains(&ring[0]));
+    problem
 }
 
 impl Vocabulary {
+    /// Advice for an attribute whose modifier or bound reads the attribute itself.
+    pub(super) fn cycle_help(&self, ring: &[NodeId]) -> Option<String> {
+        let [node] = ring else { return None };
+        Some(format!(
+            "read `{}`; a modifier can also take the tag `percent`",
+            self.spell(node.base())
+        ))
+    }
+
     pub(crate) fn cycle(&self, ring: &[NodeId]) -> Cycle {
         Cycle(ring.iter().map(|&node| self.spell(node)).collect())
     }

@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use attributes_document::{Problem, Problems};
+use attributes_document::{Problem, Problems, decimal_comma_help};
 
-use super::archetype::Layer;
+use super::archetype::{Layer, layers};
 use super::modifier::Modifier;
 use super::{Compiled, Rules};
-use crate::formula::decimal_comma_help;
 use crate::graph;
 use crate::node::NodeId;
 
-/// Searching for cycles stops after following this many edges.
-const MAX_EDGES: usize = 5_000_000;
+/// Searching for cycles stops after following about this many edges.
+const MAX_WORK: usize = 5_000_000;
 
 impl Rules {
     /// What is legal here and is probably not meant: bundles that would close a cycle, alone or
@@ -29,7 +28,7 @@ impl Rules {
 
 impl Compiled {
     fn layers(&self) -> impl Iterator<Item = &Layer> {
-        std::iter::once(&self.root).chain(self.archetypes.items()).map(|layer| &**layer)
+        layers(&self.root, &self.archetypes)
     }
 
     /// Each modifier of a bundle, with that bundle's index.
@@ -83,43 +82,53 @@ impl Compiled {
             layer.parent.is_none() || layer.own_edges().any(|(a, b)| self.ranks.are_level(a, b))
         };
         let mut reported = BTreeSet::new();
-        let mut followed = 0;
+        let mut work = 0;
         for layer in self.layers().filter(has_level_edge) {
-            for (&node, &(input, bundle, modifier)) in
-                level.iter().flat_map(|(node, edges)| edges.iter().map(move |edge| (node, edge)))
-            {
-                if followed > MAX_EDGES {
-                    let message = "too many bundles could form cycles to list them all";
-                    return warnings.push(Problem::new(None, message));
-                }
-                let way_back = graph::shortest_path(input, node, |at| {
-                    let fixed = layer.inputs(at, &self.vocabulary).map(|input| (input, None));
-                    let added = level.get(&at).into_iter().flatten();
-                    let mut edges: Vec<_> =
-                        fixed.chain(added.map(|it| (it.0, Some(it.1)))).collect();
-                    followed += edges.len();
-                    edges.retain(|&(input, _)| self.ranks.are_level(at, input));
-                    // The same edge from the bundle in hand needs no second bundle.
-                    edges.sort_by_key(|&(_, giver)| giver.is_some_and(|giver| giver != bundle));
-                    edges.into_iter()
-                });
-                let Some(way_back) = way_back else { continue };
-                let bundles: BTreeSet<usize> =
-                    way_back.iter().filter_map(|&(_, giver)| giver).chain([bundle]).collect();
-                let mut ring =
-                    Vec::from_iter([input].into_iter().chain(way_back.iter().map(|it| it.0)));
-                ring.rotate_right(1);
-                let message = self.describe_cycle(&bundles, layer, &ring);
-                if reported.insert(bundles) {
-                    warnings.push(Problem::new(modifier.value.span.as_ref(), message));
+            for (&node, edges) in &level {
+                for &(input, bundle, modifier) in edges {
+                    if work > MAX_WORK {
+                        let message =
+                            "these rules are too large to search for all the cycles of bundles";
+                        return warnings.push(Problem::new(None, message));
+                    }
+                    let mut way_back = |may_help: &dyn Fn(usize) -> bool| {
+                        work += 10;
+                        graph::shortest_path(input, node, |at| {
+                            let fixed = layer.inputs(at, &self.vocabulary).map(|it| (it, None));
+                            let added =
+                                level.get(&at).into_iter().flatten().map(|it| (it.0, Some(it.1)));
+                            let mut edges = Vec::from_iter(fixed.chain(added));
+                            work += edges.len();
+                            edges.retain(|&(it, giver)| {
+                                self.ranks.are_level(at, it) && giver.is_none_or(may_help)
+                            });
+                            edges.into_iter()
+                        })
+                    };
+                    let alone = way_back(&|giver| giver == bundle);
+                    let Some(way_back) = alone.or_else(|| way_back(&|_| true)) else { continue };
+                    let givers = way_back.iter().filter_map(|&(_, giver)| giver);
+                    let bundles = BTreeSet::from_iter(givers.chain([bundle]));
+                    if reported.insert(bundles.clone()) {
+                        let mut ring = vec![input];
+                        ring.extend(way_back.iter().map(|&(node, _)| node));
+                        ring.rotate_right(1);
+                        let message = self.describe_cycle(&bundles, layer, &ring);
+                        let mut warning = Problem::new(modifier.value.span.as_ref(), message);
+                        warning.help = self.vocabulary.cycle_help(&ring);
+                        warnings.push(warning);
+                    }
                 }
             }
         }
     }
 
     fn describe_cycle(&self, bundles: &BTreeSet<usize>, layer: &Layer, ring: &[NodeId]) -> String {
-        let names = bundles.iter().map(|&index| format!("`{}`", self.bundles.name(index)));
-        let names = names.collect::<Vec<_>>().join(" and ");
+        const SHOWN: usize = 5;
+        let names =
+            bundles.iter().take(SHOWN).map(|&index| format!("`{}`", self.bundles.name(index)));
+        let others = (bundles.len() > SHOWN).then(|| format!("{} more", bundles.len() - SHOWN));
+        let names = Vec::from_iter(names.chain(others)).join(" and ");
         let owner = layer.name.as_ref().map(|name| format!(" to the archetype `{name}`"));
         let (owner, cycle) = (owner.unwrap_or_default(), self.vocabulary.cycle(ring));
         match bundles.len() {

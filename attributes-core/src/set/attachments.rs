@@ -14,14 +14,16 @@ use crate::{Bundle, Cycle, Error, IntoBundle, graph};
 
 /// One bundle on one set, to detach it by. Once that bundle is detached or replaced the handle is
 /// stale, and never reaches what takes its place. A clone of the set accepts it too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+///
+/// It means nothing outside this run of the program. In state that is saved or compared, keep a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Attachment {
     pub(super) slot: u32,
     serial: Serial,
 }
 
 /// A number that no other attachment of any set has had. It never reaches a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Serial(u64);
 
 impl Serial {
@@ -179,7 +181,8 @@ impl AttributeSet {
         let (layer, vocabulary) = (self.layer(), &self.rules.0.vocabulary);
         let targets = || bundle.live().map(|(_, modifier)| modifier.target);
         let inputs = |node| layer.inputs(node, vocabulary).chain(self.cache.attached_inputs(node));
-        let mut ring = graph::cycles(targets(), inputs).into_iter().next()?;
+        let new_inputs = bundle.live().flat_map(|(_, modifier)| modifier.inputs());
+        let mut ring = graph::cycles(new_inputs, inputs).into_iter().next()?;
         let targets = foldhash::HashSet::from_iter(targets());
         let first = ring.iter().position(|node| targets.contains(node));
         ring.rotate_left(first.unwrap_or(0));

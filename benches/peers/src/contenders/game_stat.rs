@@ -12,16 +12,17 @@ pub struct GameStat {
 }
 
 pub struct Character {
-    /// Each has room for the four modifiers that `strength` has at most.
-    stats: [Modifiable<4>; Stat::COUNT],
+    /// Few have more than two modifiers, and those that do spill to the heap.
+    stats: [Modifiable<2>; Stat::COUNT],
     /// A modifier lasts as long as its handle.
     _gear: Vec<StatModifierHandle>,
 }
 
 impl Formulas for Character {
     fn primary(&self, stat: Stat) -> f32 {
+        let it = &self.stats[stat as usize];
         // `value` is cached, and does not notice a new base.
-        self.derived(stat, || self.stats[stat as usize].base_value)
+        if stat == Stat::strength { it.value_with_base(it.base_value) } else { it.value() }
     }
 
     fn derived(&self, stat: Stat, base: impl FnOnce() -> f32) -> f32 {
