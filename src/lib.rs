@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub use attributes_core::*;
+pub use attributes_owner_chain::*;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]

@@ -57,6 +57,11 @@ impl<T> Catalog<T> {
         index
     }
 
+    /// The item of a name that game code asks for.
+    pub(crate) fn get(&self, name: &str) -> Result<&T, Error> {
+        Ok(&self[self.find(name)?])
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.entries.len()
     }

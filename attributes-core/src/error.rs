@@ -3,6 +3,7 @@
 use std::fmt;
 
 use attributes_document::{Problems, Suggestion};
+use attributes_owner_chain::{ChainError, Owner};
 
 /// Why an operation was refused. A refused operation has changed nothing.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -19,7 +20,9 @@ pub enum Error {
         nearest: Option<Suggestion>,
     },
     /// An [`Attribute`](crate::Attribute) or a [`Bundle`](crate::Bundle) came from other rules.
-    #[error("this handle comes from other rules: look its name up again in these")]
+    #[error(
+        "this handle comes from other rules, or is of a run-time attribute that this set lacks"
+    )]
     ForeignHandle,
     /// The attribute's base is a formula, so it cannot be written.
     #[error("`{attribute}` is derived: its base is a formula and cannot be set")]
@@ -27,7 +30,7 @@ pub enum Error {
         /// The attribute's name.
         attribute: String,
     },
-    /// A base or a parameter would be infinite or NaN.
+    /// A base, a parameter, a captured value or a requirement would be infinite or NaN.
     #[error("`{name}` cannot be {value}: the number is not finite")]
     NotFinite {
         /// The name of the attribute or parameter.
@@ -47,6 +50,35 @@ pub enum Error {
     /// What the [`Attachment`](crate::Attachment) stood for is not on this set.
     #[error("this attachment is stale: it was detached or replaced, or is another set's")]
     Stale,
+    /// Neither the owner nor any of its ancestors has attributes.
+    #[error("neither {0} nor any of its ancestors has attributes")]
+    NoSource(Owner),
+    /// A game's own [`AttributeSource`](crate::AttributeSource) gave no number.
+    #[error("the source `{source_key}` gives no value for `{attribute}`")]
+    Miss {
+        /// The key of its hook.
+        source_key: String,
+        /// The attribute's name.
+        attribute: String,
+    },
+    /// The operation needs an attribute set, and the owner is served by a game's own source.
+    #[error("{0} is served by a source of the game's own, which can only be asked for values")]
+    NotASet(Owner),
+    /// The hook with this key is not a [`Combiner`](crate::Combiner), or is switched off.
+    #[error("the hook `{0}` is not a combiner that is switched on")]
+    NotACombiner(String),
+    /// A set that is in no host has no other owner to link to.
+    #[error("only a set in a host can be linked")]
+    NoHost,
+    /// Providers, combiners or sources read through each other too many levels deep.
+    #[error("reads made by providers, combiners and sources nest deeper than the limit of {0}")]
+    TooDeep(usize),
+    /// A snapshot does not fit the rules.
+    #[error("the snapshot does not fit: {0}")]
+    Mismatch(String),
+    /// The host or the registry refused.
+    #[error(transparent)]
+    Chain(#[from] ChainError),
     /// Definitions did not pass validation.
     #[error(transparent)]
     Invalid(#[from] Problems),
@@ -83,6 +115,10 @@ pub enum NameKind {
     Table,
     /// A tag of modifiers.
     Tag,
+    /// A link to another owner.
+    Link,
+    /// A label of reads.
+    Label,
 }
 
 impl NameKind {
@@ -95,6 +131,8 @@ impl NameKind {
             Self::Model => "stacking model",
             Self::Table => "table",
             Self::Tag => "tag",
+            Self::Link => "link",
+            Self::Label => "label",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What an attribute's value is: its base and its modifiers through its model, then its bounds.
 
-use crate::fault::{Observer, Part};
+use crate::fault::{Cause, Observer, Part};
 use crate::formula::{Formula, Scope};
 use crate::rules::{AttributeRule, Modifier, Outcome, Term};
 
@@ -11,46 +11,63 @@ pub(crate) struct Evaluation<'a, S, O> {
     /// Has the current value of everything that the attribute's formulas mention.
     pub(crate) scope: &'a S,
     pub(crate) observer: &'a mut O,
+    /// Whether modifiers are ignored: its model is `none`, and no code has taken that one's place.
+    pub(crate) is_off: bool,
 }
 
-impl<S: Scope, O: Observer> Evaluation<'_, S, O> {
+impl<'a, S: Scope, O: Observer> Evaluation<'a, S, O> {
+    #[inline(always)]
+    pub(crate) fn new(rule: &'a AttributeRule, scope: &'a S, observer: &'a mut O) -> Self {
+        Self { rule, scope, observer, is_off: rule.model.is_off }
+    }
+
+    #[inline]
     pub(crate) fn base(&mut self, formula: &Formula) -> f64 {
         self.run(Part::Base, formula).unwrap_or(0.0)
     }
 
-    /// Adds the term of `modifier` to `terms`, if it is present.
+    /// Runs `modifier`, and adds its term to `terms` if it is present.
     #[inline(always)]
-    pub(crate) fn modifier(&mut self, modifier: &Modifier, params: &[f64], terms: &mut Vec<Term>) {
-        if self.rule.model.is_off {
-            return self.observer.ignored(self.rule);
-        }
-        match modifier.run(params, self.scope) {
+    pub(crate) fn modifier<'m>(
+        &mut self,
+        modifier: &'m Modifier,
+        params: &[f64],
+        terms: &mut Vec<Term>,
+    ) -> Outcome<'m> {
+        let outcome = if self.is_off { Outcome::Ignored } else { modifier.run(params, self.scope) };
+        match outcome {
             Outcome::Present(term) => terms.push(term),
-            Outcome::Absent => {}
-            Outcome::Faulty(formula, result) => {
-                self.observer.fault(self.rule, Part::Modifier, formula, result);
-            }
+            Outcome::ConditionFalse | Outcome::LabelsUnmet => {}
+            Outcome::Ignored => self.observer.ignored(self.rule),
+            Outcome::Faulty(formula, result) => _ = self.judge(Part::Modifier, formula, result),
         }
+        outcome
     }
 
     /// Runs the model over `terms`, which are in order.
     #[inline(always)]
     pub(crate) fn stack(&mut self, base: f64, terms: &[Term]) -> f64 {
-        let model = &self.rule.model;
-        if model.is_off && !terms.is_empty() {
+        if self.is_off && !terms.is_empty() {
             self.observer.ignored(self.rule);
         }
-        let result = model.run(base, terms, self.scope);
-        self.judge(Part::Model, &model.formula, result).unwrap_or(base)
+        let model = &self.rule.model;
+        self.judge(Part::Model, &model.formula, model.run(base, terms, self.scope)).unwrap_or(base)
     }
 
+    #[inline]
     pub(crate) fn bound(&mut self, value: f64) -> f64 {
         let AttributeRule { round, min, max, .. } = self.rule;
-        let value = round.map_or(value, |round| round.apply(value));
-        let min = min.as_ref().and_then(|min| self.run(Part::Min, min));
-        let max = max.as_ref().and_then(|max| self.run(Part::Max, max));
-        let value = min.map_or(value, |min| value.max(min));
-        max.map_or(value, |max| value.min(max))
+        let mut value = round.map_or(value, |round| round.apply(value));
+        for (part, bound) in [(Part::Min, min), (Part::Max, max)] {
+            let bound = bound.as_ref().and_then(|bound| self.run(part, bound));
+            if let Some(bound) =
+                bound.filter(|&it| if part == Part::Min { value < it } else { value > it })
+            {
+                self.observer.bounded(part, bound);
+                value = bound;
+            }
+        }
+        value
     }
 
     #[inline]
@@ -61,7 +78,10 @@ impl<S: Scope, O: Observer> Evaluation<'_, S, O> {
     #[inline]
     fn judge(&mut self, part: Part, formula: &Formula, result: f64) -> Option<f64> {
         if !result.is_finite() {
-            self.observer.fault(self.rule, part, formula, result);
+            let rule = self.rule;
+            self.observer.fault(rule, part, || {
+                rule.fault(part, Cause::NotFinite(result), formula.span.as_ref())
+            });
             return None;
         }
         Some(result)

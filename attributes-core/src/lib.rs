@@ -24,18 +24,29 @@ mod evaluation;
 mod fault;
 mod formula;
 mod graph;
+mod hosted;
 mod node;
+mod pass;
+mod read;
 mod rules;
 mod scratch;
+mod seams;
 mod set;
 
 pub use attributes_document::{Node, Notes, Problem, Problems, Span, Suggestion, Text, read_file};
 
 pub use definition::{
-    ArchetypeDef, AttributeDef, BundleDef, FormulaDef, ModifierDef, RulesBuilder,
+    ArchetypeDef, AttributeDef, BundleDef, FormulaDef, IncludeDef, LinkDef, ModifierDef,
+    RulesBuilder,
 };
 pub use error::{Cycle, Error, NameKind};
-pub use fault::{Fault, Part};
+pub use fault::{Cause, Fault, Part};
 pub use formula::{Round, parse_number};
-pub use rules::{Attribute, Bundle, IntoBundle, Rules, ToAttribute};
-pub use set::{Attachment, AttributeSet, Batch};
+pub use hosted::{BaseChange, ChangeHandler, Commands, HostedSet, ReadAttributes, WriteAttributes};
+pub use read::{
+    Contribution, Explained, Explanation, Origin, Preview, Reader, Shortfall, ValueChange, Verdict,
+    Watcher,
+};
+pub use rules::{Attribute, Bundle, IntoBundle, Labels, Rules, ToAttribute};
+pub use seams::{AttributeSource, Combiner, ModifierProvider, Modifiers, Query, Stack, Touches};
+pub use set::{Attachment, AttributeSet, Batch, Snapshot};

@@ -34,11 +34,12 @@ pub enum Value {
 }
 
 /// What any definition may carry for the game's own use.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Notes {
     /// Its `description`.
     pub description: Option<String>,
     /// Its `meta` table. [`Node::deserialize`] turns it into a type of the game's.
+    #[serde(skip)]
     pub meta: Option<Box<Node>>,
 }
 
@@ -88,6 +89,15 @@ impl Node {
             return Some(Text::new(text, Some(self.span.clone())));
         }
         problems.push(self.expected("a string"));
+        None
+    }
+
+    /// Reads `true` or `false`.
+    pub fn flag(&self, problems: &mut Problems) -> Option<bool> {
+        if let Value::Bool(flag) = self.value {
+            return Some(flag);
+        }
+        problems.push(self.expected("`true` or `false`"));
         None
     }
 

@@ -5,6 +5,8 @@ use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 struct Source {
     path: PathBuf,
     text: String,
@@ -160,5 +162,18 @@ impl From<&String> for Text {
 impl From<String> for Text {
     fn from(value: String) -> Self {
         Self::new(value, None)
+    }
+}
+
+/// As the bare string.
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.value.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(Self::from)
     }
 }

@@ -22,6 +22,9 @@ enum Entry {
 type Maker = dyn Fn(&str) -> Result<Hook, Failure> + Send + Sync;
 
 impl Registry {
+    /// For where there is no keyed code.
+    pub const EMPTY: &'static Self = &Self::new();
+
     /// A registry with nothing in it.
     pub const fn new() -> Self {
         Self { entries: BTreeMap::new(), subscribers: Hooks::new() }

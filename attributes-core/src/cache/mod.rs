@@ -20,6 +20,7 @@
 //! evaluate one node store the same bits, and need no lock.
 
 mod page;
+mod parts;
 mod plan;
 mod prototype;
 mod read;
@@ -52,6 +53,10 @@ impl Cache {
             cache.invalidate(cache.prototype.troubled[index].into());
         }
         cache
+    }
+
+    pub(crate) fn reach(&self) -> Reach {
+        self.prototype.reach
     }
 
     #[inline]

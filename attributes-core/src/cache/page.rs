@@ -61,6 +61,12 @@ impl Page {
         self.wiring.as_ref().is_some_and(|wiring| wiring.targets & node.bit() != 0)
     }
 
+    /// The nodes that have an attached modifier with labels.
+    pub(super) fn labelled(&self) -> u64 {
+        let live = self.wiring.iter().flat_map(|wiring| &wiring.live);
+        live.filter(|it| it.modifier().labels.is_some()).fold(0, |mask, it| mask | it.target.bit())
+    }
+
     /// Marks `nodes` dirty, and gives the exported ones among them that were clean.
     #[inline]
     pub(super) fn soil(&mut self, nodes: Group) -> Group {
@@ -108,6 +114,6 @@ impl Page {
 impl Live {
     #[inline]
     pub(super) fn modifier(&self) -> &Modifier {
-        &self.bundle.0.rule.modifiers[self.index as usize]
+        &self.bundle.0.rule.contents.modifiers[self.index as usize]
     }
 }

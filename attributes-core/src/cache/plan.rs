@@ -25,6 +25,8 @@ pub(super) struct Block {
     pub(super) wired_bases: u64,
     /// The nodes whose base is a formula.
     pub(super) derived: u64,
+    /// The nodes that the archetype gives a modifier with labels.
+    pub(super) labelled: u64,
     /// The nodes that have far inputs.
     pub(super) waits: u64,
     /// The nodes that have far readers.
@@ -48,22 +50,23 @@ pub(super) struct Recipe {
     /// What the archetype's modifiers do to the base, if that is a line.
     pub(super) line: Line,
     pub(super) model: Arc<Model>,
-    pub(super) is_bounded: bool,
     pub(super) rule: Arc<AttributeRule>,
     /// The archetype's modifiers whose value cannot change, and those whose value can.
     pub(super) constants: Box<[Term]>,
     pub(super) live: Box<[Modifier]>,
+    pub(super) near_inputs: u64,
     pub(super) far_inputs: Box<[Group]>,
     /// What is downstream of its far readers, on their own pages.
     pub(super) far_readers: Box<[Group]>,
 }
 
 pub(super) fn build(layer: &Layer, rules: &Compiled, reach: Reach) -> Plan {
-    let Some(parent) = &layer.parent else {
+    // The parent of a layer of run-time attributes lacks them, so it has nothing to share.
+    let Some(parent) = layer.parent.as_ref().filter(|_| rules.defined.is_empty()) else {
         return blocks(layer, rules, reach).into_iter().map(Arc::new).collect();
     };
     let inherited = &Prototype::of(parent, rules, reach).plan;
-    let reshaped = layer.reshaped_pages(parent);
+    let reshaped = layer.reshaped_pages(parent, &rules.vocabulary);
     if reshaped.is_empty() {
         return inherited.clone();
     }
@@ -120,6 +123,7 @@ impl Block {
             wired: mask,
             wired_bases,
             derived: 0,
+            labelled: 0,
             waits: 0,
             exports: 0,
         };
@@ -132,6 +136,10 @@ impl Block {
             Group { page, mask }.nodes().for_each(|it| block.downstream[it.offset()] |= node.bit());
 
             let recipe = &mut block.recipes[node.offset()];
+            recipe.near_inputs = near.iter().fold(0, |mask, input| mask | input.bit());
+            if recipe.live.iter().any(|modifier| modifier.labels.is_some()) {
+                block.labelled |= node.bit();
+            }
             if recipe.base.is_some() {
                 block.derived |= node.bit();
             }
@@ -190,13 +198,15 @@ impl Recipe {
         constants.sort_by(Term::order);
         let line = if live.is_empty() { rule.model.line(&constants) } else { Line::UNKNOWN };
         Self {
-            base: Some(layer.base(node)).filter(|base| base.as_number().is_none()).cloned(),
+            base: Some(layer.base(node))
+                .filter(|it| it.as_number().is_none() || rule.through.is_some())
+                .cloned(),
             line,
             model: rule.model.clone(),
-            is_bounded: rule.round.is_some() || rule.min.is_some() || rule.max.is_some(),
             rule,
             constants: constants.into(),
             live: live.into(),
+            near_inputs: 0,
             far_inputs: Box::default(),
             far_readers: Box::default(),
         }

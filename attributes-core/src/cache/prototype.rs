@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::Cache;
 use super::plan::{self, Plan};
-use crate::fault::{Observer, Part};
-use crate::formula::Formula;
+use crate::fault::{Fault, Observer, Part};
 use crate::node::{NodeId, PAGE};
 use crate::rules::{AttributeRule, Compiled, Layer};
 
@@ -24,6 +23,7 @@ impl Reach {
 
 pub(crate) struct Prototype {
     pub(super) plan: Plan,
+    pub(super) reach: Reach,
     /// Of every node, by page. A stored base is here even if no formula reads it.
     pub(super) values: Box<[[f64; PAGE]]>,
     /// The values that have something to log. A new set has them dirty, so that the log hears of
@@ -43,7 +43,8 @@ impl Prototype {
             values[node.page()][node.offset()] = layer.base(node).as_number().unwrap_or(0.0);
         }
 
-        let seed = Self { plan: plan.clone(), values: values.clone(), troubled: Box::default() };
+        let seed =
+            Self { plan: plan.clone(), reach, values: values.clone(), troubled: Box::default() };
         let mut cache = Cache::new(Arc::new(seed));
         let mut troubled = Troubled(Vec::new());
         cache.invalidate_all();
@@ -56,7 +57,7 @@ impl Prototype {
                 .for_each(|it| values[index][it.offset()] = page.values.get(it));
         }
         troubled.0.dedup();
-        Self { plan, values, troubled: troubled.0.into() }
+        Self { plan, reach, values, troubled: troubled.0.into() }
     }
 
     #[inline]
@@ -73,7 +74,7 @@ impl Prototype {
 struct Troubled(Vec<NodeId>);
 
 impl Observer for Troubled {
-    fn fault(&mut self, rule: &AttributeRule, _: Part, _: &Formula, _: f64) {
+    fn fault(&mut self, rule: &AttributeRule, _: Part, _: impl FnOnce() -> Fault) {
         self.0.push(rule.node);
     }
 

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use super::page::Page;
-use super::plan::{Block, Recipe};
+use super::plan::Block;
 use super::{Cache, TERMS};
 use crate::evaluation::Evaluation;
-use crate::fault::{Fault, Log, Observer};
+use crate::fault::{Log, Observer};
 use crate::formula::Scope;
 use crate::node::{Group, NodeId};
 use crate::rules::Term;
@@ -42,21 +42,6 @@ impl Cache {
             Some(page) => self.read_dirty(node, page),
             None => self.prototype.value(node),
         }
-    }
-
-    /// The base of any attribute.
-    pub(crate) fn base(&self, node: NodeId) -> f64 {
-        if self.is_derived(node) {
-            self.read(node);
-        }
-        self.base_with(node, self.recipe(node), &mut Log) + 0.0
-    }
-
-    pub(crate) fn faults(&self, node: NodeId) -> Vec<Fault> {
-        let mut faults = Vec::new();
-        self.read(node);
-        self.compute(node, self.page(node.page()), &mut faults);
-        faults
     }
 
     /// Not generic, so that a game's crate compiles one call here and not the evaluator.
@@ -138,7 +123,7 @@ impl Cache {
                     self.wait_for(input.into(), &mut sweep, depth, observer)?;
                 }
             }
-            page.values.set(node, self.compute(node, Some(page), observer));
+            page.values.set(node, self.compute(node, observer));
             sweep.left = take_shortcuts(sweep.left & !node.bit(), page, block);
         }
         sweep.publish();
@@ -167,51 +152,26 @@ impl Cache {
         Ok(())
     }
 
-    /// The nodes that attached modifiers make `node` read.
-    pub(crate) fn attached_inputs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let live = self.page(node.page()).into_iter().flat_map(move |page| page.live(node));
-        live.flat_map(|live| live.modifier().inputs())
-    }
-
     /// The value of any node whose inputs are clean.
     #[inline(always)]
-    fn compute(&self, node: NodeId, page: Option<&Page>, observer: &mut impl Observer) -> f64 {
+    fn compute(&self, node: NodeId, observer: &mut impl Observer) -> f64 {
         #[cfg(test)]
         tests::COMPUTED.with_borrow_mut(|computed| computed.push(node));
 
-        let recipe = self.recipe(node);
-        let base = self.base_with(node, recipe, observer);
+        let evaluation = &mut Evaluation::new(self.rule(node), self, observer);
+        let base = self.base(node, evaluation);
         if node.is_base() {
             return base;
         }
-        let slot = page.and_then(|page| page.slots.get(node));
-        let mut value = slot.map_or(recipe.line, |slot| slot.line).apply(base);
-        let mut evaluation = Evaluation { rule: &recipe.rule, scope: self, observer };
+        let mut value = self.line(node).apply(base);
         if !value.is_finite() {
             value = scratch::with(&TERMS, |terms| {
-                terms.extend(recipe.constants.iter().copied());
-                for modifier in &recipe.live {
-                    evaluation.modifier(modifier, &[], terms);
-                }
-                if let (Some(page), Some(slot)) = (page, slot) {
-                    terms.extend_from_slice(page.slots.terms(slot));
-                    for live in page.live(node) {
-                        evaluation.modifier(live.modifier(), &live.bundle.0.params, terms);
-                    }
-                }
+                self.gather(node, evaluation, terms);
                 terms.sort_unstable_by(Term::order);
                 evaluation.stack(base, terms)
             });
         }
-        if recipe.is_bounded { evaluation.bound(value) } else { value }
-    }
-
-    #[inline(always)]
-    fn base_with(&self, node: NodeId, recipe: &Recipe, observer: &mut impl Observer) -> f64 {
-        match &recipe.base {
-            Some(formula) => Evaluation { rule: &recipe.rule, scope: self, observer }.base(formula),
-            None => self.stored_base(node),
-        }
+        if evaluation.rule.is_bounded() { evaluation.bound(value) } else { value }
     }
 }
 

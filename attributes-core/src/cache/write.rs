@@ -122,7 +122,7 @@ impl Cache {
         self.block(node.page()).wired & node.bit() != 0
     }
 
-    pub(super) fn wired(&self, page: usize) -> Group {
+    pub(crate) fn wired(&self, page: usize) -> Group {
         Group { page, mask: self.block(page).wired }
     }
 
@@ -190,12 +190,7 @@ impl Cache {
 fn spread(pages: &mut [Option<Box<Page>>], prototype: &Prototype, mut exported: Group) {
     scratch::with(&SPREADING, |pending| {
         loop {
-            let recipes = &prototype.plan[exported.page].recipes;
-            for node in exported.nodes() {
-                pending.extend(recipes[node.offset()].far_readers.iter().copied());
-            }
-            let readers = own(pages, prototype, exported.page).readers(exported.mask);
-            pending.extend(readers.map(|it| prototype.plan[it.page()].downstream_of(it.into())));
+            far_readers(pages[exported.page].as_deref(), prototype, exported, pending);
             exported.mask = 0;
             while exported.mask == 0 {
                 let Some(readers) = pending.pop() else { return };
@@ -203,6 +198,27 @@ fn spread(pages: &mut [Option<Box<Page>>], prototype: &Prototype, mut exported: 
             }
         }
     });
+}
+
+/// Adds to `readers` what reads `exported`, which is on `page`, over one far edge, and all that is
+/// downstream of those on their own pages.
+#[inline]
+pub(super) fn far_readers(
+    page: Option<&Page>,
+    prototype: &Prototype,
+    exported: Group,
+    readers: &mut Vec<Group>,
+) {
+    let recipes = &prototype.plan[exported.page].recipes;
+    for node in exported.nodes() {
+        readers.extend(recipes[node.offset()].far_readers.iter().copied());
+    }
+    if let Some(page) = page {
+        readers.extend(
+            page.readers(exported.mask)
+                .map(|it| prototype.plan[it.page()].downstream_of(it.into())),
+        );
+    }
 }
 
 /// The set's own copy of a page, which it makes now if it has none.

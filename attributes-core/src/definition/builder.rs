@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use attributes_document::{Notes, Problem, Problems, Span, Text};
 
-use super::{ArchetypeDef, AttributeDef, BundleDef, ModelDef, ModifierDef, Rows, TableDef};
+use super::{
+    ArchetypeDef, AttributeDef, BundleDef, LinkDef, ModelDef, ModifierDef, Rows, TableDef,
+};
 use crate::Rules;
 
 /// Gathers definitions, in any order, from code and from files. [`build`](Self::build) validates
@@ -31,6 +33,8 @@ pub struct RulesBuilder {
     pub(crate) version: Setting<u32>,
     pub(crate) stacking: Setting<String>,
     pub(crate) tags: Vec<Text>,
+    pub(crate) labels: Vec<Text>,
+    pub(crate) links: Vec<(Text, LinkDef)>,
     pub(crate) modifiers: Vec<ModifierDef>,
     pub(crate) models: Vec<(Text, ModelDef)>,
     pub(crate) attributes: Vec<(Text, AttributeDef)>,
@@ -60,6 +64,18 @@ impl RulesBuilder {
     /// Allows a tag that no model reads.
     pub fn tag(mut self, tag: impl Into<Text>) -> Self {
         self.tags.push(tag.into());
+        self
+    }
+
+    /// Defines a label that reads can carry and modifiers can require.
+    pub fn label(mut self, label: impl Into<Text>) -> Self {
+        self.labels.push(label.into());
+        self
+    }
+
+    /// Defines a link to another owner.
+    pub fn link(mut self, name: impl Into<Text>, link: LinkDef) -> Self {
+        self.links.push((name.into(), link));
         self
     }
 

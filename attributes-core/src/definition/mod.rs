@@ -1,17 +1,24 @@
 //! Rules as they are written, in a file or in code. Nothing here is validated yet.
 
 mod builder;
+mod bundle;
 mod include;
 mod read;
 
+use std::fmt;
+
 use attributes_document::{Notes, Span, Text};
+use serde::{Deserialize, Serialize};
 
 pub use builder::RulesBuilder;
+pub(crate) use bundle::LabelsDef;
+pub use bundle::{BundleDef, IncludeDef, ModifierDef};
 
 use crate::Round;
 
 /// A number or a formula. Make one from any of `12`, `0.5` and `"strength * 2"`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "String", from = "String")]
 pub struct FormulaDef(pub(crate) Written);
 
 #[derive(Clone, Debug)]
@@ -37,6 +44,22 @@ impl FormulaDef {
     }
 }
 
+/// As a formula. A number reads back to the same bits.
+impl fmt::Display for FormulaDef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Written::Number(number, _) => write!(f, "{number:?}"),
+            Written::Formula(text) => text.fmt(f),
+        }
+    }
+}
+
+impl From<FormulaDef> for String {
+    fn from(formula: FormulaDef) -> Self {
+        formula.to_string()
+    }
+}
+
 macro_rules! formula_from {
     ($($source:ty),+ => $written:expr) => {$(
         impl From<$source> for FormulaDef {
@@ -51,7 +74,7 @@ formula_from!(f64, f32, i32, u32 => |number| Written::Number(number, None));
 formula_from!(&str, &String, String, Text => Written::Formula);
 
 /// An attribute. A bare number or formula converts into one with that base.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct AttributeDef {
     pub(crate) base: FormulaDef,
@@ -59,6 +82,7 @@ pub struct AttributeDef {
     pub(crate) max: Option<FormulaDef>,
     pub(crate) round: Option<Round>,
     pub(crate) stacking: Option<Text>,
+    pub(crate) on_change: Option<Text>,
     pub(crate) notes: Notes,
 }
 
@@ -66,7 +90,15 @@ impl AttributeDef {
     /// An attribute with this base. A formula makes it derived.
     pub fn new(base: impl Into<FormulaDef>) -> Self {
         let notes = Notes::default();
-        Self { base: base.into(), min: None, max: None, round: None, stacking: None, notes }
+        Self {
+            base: base.into(),
+            min: None,
+            max: None,
+            round: None,
+            stacking: None,
+            on_change: None,
+            notes,
+        }
     }
 
     /// The least that its value can be.
@@ -89,6 +121,11 @@ impl AttributeDef {
         Self { stacking: Some(model.into()), ..self }
     }
 
+    /// Names the [`ChangeHandler`](crate::ChangeHandler) that hears first of a change to its base.
+    pub fn on_change(self, handler: impl Into<Text>) -> Self {
+        Self { on_change: Some(handler.into()), ..self }
+    }
+
     /// Describes it, for people.
     pub fn description(mut self, description: impl Into<String>) -> Self {
         self.notes.description = Some(description.into());
@@ -99,85 +136,6 @@ impl AttributeDef {
 impl<T: Into<FormulaDef>> From<T> for AttributeDef {
     fn from(base: T) -> Self {
         Self::new(base)
-    }
-}
-
-/// A value that an attribute's stacking model takes in.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct ModifierDef {
-    pub(crate) attribute: Text,
-    pub(crate) value: FormulaDef,
-    pub(crate) tag: Option<Text>,
-    pub(crate) when: Option<FormulaDef>,
-    pub(crate) notes: Notes,
-}
-
-impl ModifierDef {
-    /// A modifier of `attribute`, with the tag `flat`.
-    pub fn new(attribute: impl Into<Text>, value: impl Into<FormulaDef>) -> Self {
-        let (attribute, value) = (attribute.into(), value.into());
-        Self { attribute, value, tag: None, when: None, notes: Notes::default() }
-    }
-
-    /// Gives it another tag, such as `percent`.
-    pub fn tag(self, tag: impl Into<Text>) -> Self {
-        Self { tag: Some(tag.into()), ..self }
-    }
-
-    /// Makes it absent while `condition` is 0.
-    pub fn when(self, condition: impl Into<FormulaDef>) -> Self {
-        Self { when: Some(condition.into()), ..self }
-    }
-
-    /// Describes it, for people.
-    pub fn description(mut self, description: impl Into<String>) -> Self {
-        self.notes.description = Some(description.into());
-        self
-    }
-
-    pub(crate) fn formulas(&self) -> impl Iterator<Item = &FormulaDef> {
-        std::iter::once(&self.value).chain(&self.when)
-    }
-}
-
-/// Modifiers that come and go together: an item, a buff, a skill.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct BundleDef {
-    pub(crate) params: Vec<(Text, FormulaDef)>,
-    pub(crate) modifiers: Vec<ModifierDef>,
-    pub(crate) notes: Notes,
-}
-
-impl BundleDef {
-    /// A bundle with nothing in it yet.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds a parameter that its formulas can name.
-    pub fn param(mut self, name: impl Into<Text>, default: impl Into<f64>) -> Self {
-        self.params.push((name.into(), default.into().into()));
-        self
-    }
-
-    /// Adds a modifier.
-    pub fn modifier(mut self, modifier: ModifierDef) -> Self {
-        self.modifiers.push(modifier);
-        self
-    }
-
-    /// Describes it, for people.
-    pub fn description(mut self, description: impl Into<String>) -> Self {
-        self.notes.description = Some(description.into());
-        self
-    }
-}
-
-impl From<ModifierDef> for BundleDef {
-    fn from(modifier: ModifierDef) -> Self {
-        Self::new().modifier(modifier)
     }
 }
 
@@ -218,6 +176,33 @@ impl ArchetypeDef {
     pub fn description(mut self, description: impl Into<String>) -> Self {
         self.notes.description = Some(description.into());
         self
+    }
+}
+
+/// A name by which formulas read another owner's attributes, as in `wielder.strength`.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct LinkDef {
+    pub(crate) unbound: Vec<(Text, FormulaDef)>,
+    pub(crate) inverse: Option<Text>,
+    pub(crate) notes: Notes,
+}
+
+impl LinkDef {
+    /// A link through which nothing can be read yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets formulas read `attribute`, which gives `value` while the link leads to nobody.
+    pub fn unbound(mut self, attribute: impl Into<Text>, value: impl Into<FormulaDef>) -> Self {
+        self.unbound.push((attribute.into(), value.into()));
+        self
+    }
+
+    /// Names the link that leads back. Binding either then binds the other.
+    pub fn inverse(self, link: impl Into<Text>) -> Self {
+        Self { inverse: Some(link.into()), ..self }
     }
 }
 

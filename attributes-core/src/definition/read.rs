@@ -3,8 +3,8 @@
 use attributes_document::{Node, Notes, Problems, Text, Value};
 
 use super::{
-    ArchetypeDef, AttributeDef, BundleDef, FormulaDef, ModelDef, ModifierDef, Rows, RulesBuilder,
-    TableDef, Written,
+    ArchetypeDef, AttributeDef, BundleDef, FormulaDef, IncludeDef, LabelsDef, LinkDef, ModelDef,
+    ModifierDef, Rows, RulesBuilder, TableDef, Written,
 };
 use crate::Round;
 
@@ -18,12 +18,12 @@ impl RulesBuilder {
         let problems = &mut self.problems;
         #[rustfmt::skip]
         let keys = [
-            "version", "stacking", "include", "tags", "modifiers",
-            "models", "attributes", "tables", "archetypes", "bundles",
+            "version", "stacking", "include", "tags", "labels", "modifiers",
+            "models", "attributes", "tables", "archetypes", "bundles", "links",
         ];
-        let (notes, [version, stacking, include, tags, modifiers, sections @ ..]) =
+        let (notes, [version, stacking, include, tags, labels, modifiers, sections @ ..]) =
             file.definition_with(keys, &OTHER_SECTIONS, problems);
-        let [models, attributes, tables, archetypes, bundles] = sections;
+        let [models, attributes, tables, archetypes, bundles, links] = sections;
 
         self.notes.description = self.notes.description.take().or(notes.description);
         self.notes.meta = self.notes.meta.take().or(notes.meta);
@@ -39,6 +39,8 @@ impl RulesBuilder {
             self.stacking.state("stacking", model.to_string(), model.span(), problems);
         }
         self.tags.extend(texts(tags, problems));
+        self.labels.extend(texts(labels, problems));
+        self.links.extend(named(links, LinkDef::read, problems));
         self.modifiers.extend(read_modifiers(modifiers, problems));
         self.models.extend(named(models, ModelDef::read, problems));
         self.attributes.extend(named(attributes, AttributeDef::read, problems));
@@ -101,12 +103,13 @@ impl FormulaDef {
 }
 
 impl AttributeDef {
-    fn read(node: &Node, problems: &mut Problems) -> Self {
+    /// Reads an attribute as a rules file writes it. Whatever has the wrong shape goes to `problems`.
+    pub fn read(node: &Node, problems: &mut Problems) -> Self {
         if !matches!(node.value(), Value::Table(_)) {
             return Self::new(FormulaDef::read(node, problems));
         }
-        let (notes, [base, min, max, round, stacking]) =
-            node.definition(["base", "min", "max", "round", "stacking"], problems);
+        let (notes, [base, min, max, round, stacking, on_change]) =
+            node.definition(["base", "min", "max", "round", "stacking", "on_change"], problems);
         let [base, min, max] =
             [base, min, max].map(|node| node.map(|node| FormulaDef::read(node, problems)));
         let roundings = [("down", Round::Down), ("up", Round::Up), ("nearest", Round::Nearest)];
@@ -116,29 +119,75 @@ impl AttributeDef {
             max,
             round: round.and_then(|node| node.word("rounding", &roundings, problems)),
             stacking: stacking.and_then(|node| node.text(problems)),
+            on_change: on_change.and_then(|node| node.text(problems)),
             notes,
         }
     }
 }
 
 impl ModifierDef {
-    /// Reads a modifier as a rules file writes it. Whatever has the wrong shape goes to `problems`.
-    pub fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let (notes, [attribute, value, tag, when]) =
-            node.definition(["attribute", "value", "tag", "when"], problems);
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let (notes, [attribute, value, tag, when, labels, capture]) =
+            node.definition(["attribute", "value", "tag", "when", "labels", "capture"], problems);
         let attribute = node.require("attribute", attribute, problems);
         let value = node.require("value", value, problems);
         let [attribute, tag] = [attribute, tag].map(|node| node?.text(problems));
         let [value, when] = [value, when].map(|node| Some(FormulaDef::read(node?, problems)));
-        Some(Self { attribute: attribute?, value: value.unwrap_or(0.into()), tag, when, notes })
+        let labels = labels.map(|node| LabelsDef::read(node, problems)).unwrap_or_default();
+        let is_captured = capture.and_then(|node| node.flag(problems)).unwrap_or(false);
+        let value = value.unwrap_or(0.into());
+        Some(Self { attribute: attribute?, value, tag, when, labels, is_captured, notes })
+    }
+}
+
+impl LabelsDef {
+    fn read(node: &Node, problems: &mut Problems) -> Self {
+        let lists = match node.value() {
+            Value::Table(_) => node.definition(["all", "any", "none"], problems).1,
+            _ => [Some(node), None, None],
+        };
+        let [all, any, none] = lists.map(|list| texts(list, problems));
+        Self { all, any, none }
     }
 }
 
 impl BundleDef {
     fn read(node: &Node, problems: &mut Problems) -> Self {
-        let (notes, [params, modifiers]) = node.definition(["params", "modifiers"], problems);
+        Self::read_among(node, &[], problems)
+    }
+
+    /// Reads a bundle as a rules file writes it, from a table whose keys `others` are another
+    /// reader's. Whatever has the wrong shape goes to `problems`.
+    pub fn read_among(node: &Node, others: &[&str], problems: &mut Problems) -> Self {
+        let (notes, [params, modifiers, includes, requires]) =
+            node.definition_with(["params", "modifiers", "include", "requires"], others, problems);
+        let includes = includes.map(|list| list.items(problems)).unwrap_or_default();
+        Self {
+            params: named(params, FormulaDef::read, problems),
+            modifiers: read_modifiers(modifiers, problems),
+            includes: includes.iter().filter_map(|it| IncludeDef::read(it, problems)).collect(),
+            requires: named(requires, FormulaDef::read, problems),
+            notes,
+        }
+    }
+}
+
+impl IncludeDef {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        if !matches!(node.value(), Value::Table(_)) {
+            return node.text(problems).map(Self::new);
+        }
+        let (_, [bundle, params]) = node.definition(["bundle", "params"], problems);
         let params = named(params, FormulaDef::read, problems);
-        Self { params, modifiers: read_modifiers(modifiers, problems), notes }
+        Some(Self { bundle: node.require("bundle", bundle, problems)?.text(problems)?, params })
+    }
+}
+
+impl LinkDef {
+    fn read(node: &Node, problems: &mut Problems) -> Self {
+        let (notes, [unbound, inverse]) = node.definition(["unbound", "inverse"], problems);
+        let inverse = inverse.and_then(|node| node.text(problems));
+        Self { unbound: named(unbound, FormulaDef::read, problems), inverse, notes }
     }
 }
 

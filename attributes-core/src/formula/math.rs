@@ -4,11 +4,12 @@
 //! the compiler of formulas free to drop or add a `+ 0`.
 
 /// Rounding treats a value this close to its threshold as being on it.
-pub(super) const SNAP: f64 = 1e-9;
+pub(crate) const SNAP: f64 = 1e-9;
 
 /// How a value is made a whole number. A value within 1e-9 of a threshold counts as being on it,
 /// so `100 * 1.15` rounds down to 115.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Round {
     /// Towards minus infinity.
     Down,

@@ -17,6 +17,7 @@ use attributes_document::{Problem, Problems, Span, Text};
 
 pub(crate) use chain::Chain;
 pub use math::Round;
+pub(crate) use math::SNAP;
 pub(crate) use program::{Program, Scope, Variable};
 pub(crate) use reduce::Reduction;
 pub(crate) use simplify::{Line, LineFormula};
@@ -50,6 +51,8 @@ pub(crate) struct Formula {
     /// Every node that it mentions, once, whichever branch is taken.
     pub(crate) inputs: Box<[NodeId]>,
     pub(crate) span: Option<Span>,
+    /// As it was written, unless that was as a number.
+    pub(crate) text: Option<Arc<str>>,
 }
 
 impl Formula {
@@ -80,7 +83,9 @@ impl Formula {
         };
         inputs.sort_unstable();
         inputs.dedup();
-        let formula = Self { program, inputs: inputs.into(), span: definition.span().cloned() };
+        let text = Some(definition.text()).filter(|text| !text.is_empty()).map(Arc::from);
+        let formula =
+            Self { program, inputs: inputs.into(), span: definition.span().cloned(), text };
         if problems.len() > known_problems {
             problems.locate_since(known_problems, || format!("in {subject}"));
         } else if let Some(number) = formula.as_number().filter(|number| !number.is_finite()) {
@@ -88,6 +93,12 @@ impl Formula {
             problems.push(Problem::new(definition.span(), message));
         }
         formula
+    }
+
+    /// What stands in for it once its result has been put in the parameter with this index.
+    pub(crate) fn captured_in(&self, param: usize) -> Self {
+        let program = program::Step::Variable(Variable::Parameter(param)).into();
+        Self { program, inputs: Box::default(), ..self.clone() }
     }
 
     /// The number that it is, if it names no attribute and no variable.

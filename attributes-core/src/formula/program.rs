@@ -21,6 +21,11 @@ pub(crate) trait Scope {
         f64::NAN
     }
 
+    /// Whether the read carries this label.
+    fn has_label(&self, _: &str) -> bool {
+        false
+    }
+
     fn reduce(&self, _: &Reduction) -> f64 {
         f64::NAN
     }

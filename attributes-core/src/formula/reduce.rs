@@ -30,7 +30,7 @@ impl Reduction {
     pub(crate) fn run(&self, values: impl Iterator<Item = f64> + Clone, model: &impl Scope) -> f64 {
         let result = match &self.term {
             None => self.reducer.fold(values),
-            Some(term) => self.fold_terms(term, values, model.variable(Variable::Base)),
+            Some(_) => self.fold_terms(values, model),
         };
         result.unwrap_or_else(|| self.otherwise.run_steps(model))
     }
@@ -38,16 +38,37 @@ impl Reduction {
     #[inline(never)]
     fn fold_terms(
         &self,
-        term: &Program,
         values: impl Iterator<Item = f64> + Clone,
-        base: f64,
+        model: &impl Scope,
     ) -> Option<f64> {
-        let count = values.clone().count();
-        self.reducer.fold(values.enumerate().map(|(index, value)| {
+        self.reducer.fold(self.terms(values, model))
+    }
+
+    /// For a reducer that takes one of `values` and drops the rest, the index of that one.
+    pub(crate) fn winner(
+        &self,
+        values: impl Iterator<Item = f64> + Clone,
+        model: &impl Scope,
+    ) -> Option<usize> {
+        let picks = matches!(self.reducer, Reducer::Highest | Reducer::Lowest);
+        let result = self.fold_terms(values.clone(), model).filter(|_| picks)?;
+        self.terms(values, model).position(|term| term == result)
+    }
+
+    /// What the first argument gives for each of `values`.
+    fn terms(
+        &self,
+        values: impl Iterator<Item = f64> + Clone,
+        model: &impl Scope,
+    ) -> impl Iterator<Item = f64> {
+        let (count, base) = (values.clone().count(), model.variable(Variable::Base));
+        values.enumerate().map(move |(index, value)| {
             // The largest in size are at the two ends.
             let rank = if value < 0.0 { index } else { count - 1 - index };
-            term.run_steps(&OneModifier { base, value, rank })
-        }))
+            self.term
+                .as_ref()
+                .map_or(value, |term| term.run_steps(&OneModifier { base, value, rank }))
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use attributes_document::{Problem, Problems, Text, decimal_comma_help};
+use attributes_document::{Problem, Problems, Suggestion, Text, decimal_comma_help};
 
 use super::math::{Binary, Round, Unary};
 use super::program::{Program, Step, Variable};
@@ -132,6 +132,15 @@ impl<'a> Resolver<'a, '_> {
                 let why = "is neither an attribute nor a number; a number has only digits, and `*` multiplies";
                 return self.refuse(word, why);
             }
+            _ if let Some((link, attribute)) = name.split_once('.') => {
+                let known = attributes.names().filter(|name| name.contains('.'));
+                let nearest =
+                    Suggestion::nearest(&name, known.take(1_000)).map(|it| format!("{it} ("));
+                let help = format!("give `{attribute}` a value in `unbound` of `[links.{link}]`");
+                let help = nearest.map_or(help.clone(), |nearest| format!("{nearest}or {help})"));
+                let message = format!("no link lets formulas read `{name}`");
+                self.problems.push(Problem::new(name.span(), message).help(help));
+            }
             Place::Model(ref tags) if tags.is_declared(word.text) => {
                 return self.refuse(
                     word,
@@ -215,6 +224,9 @@ impl<'a> Resolver<'a, '_> {
         let Syntax::Name(name) = argument else {
             return self.refuse(call, "takes the name of an attribute");
         };
+        if name.text.contains('.') {
+            return self.refuse(name, "is read through a link, which gives values and not bases");
+        }
         let node = self.attribute(name)?.base();
         self.inputs.push(node);
         Some(Program::node(node))

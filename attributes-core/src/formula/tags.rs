@@ -37,8 +37,9 @@ impl Tags {
         (id != TagId::UNREAD).then_some(id)
     }
 
+    /// Empty for [`TagId::UNREAD`].
     pub(crate) fn name(&self, id: TagId) -> &str {
-        self.names.name(id.0.into())
+        if id == TagId::UNREAD { "" } else { self.names.name(id.0.into()) }
     }
 
     pub(crate) fn is_listed(&self, name: &str) -> bool {

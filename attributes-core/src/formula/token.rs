@@ -26,7 +26,9 @@ type Input<'a> = LocatingSlice<&'a str>;
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
     let mut input = LocatingSlice::new(text);
     std::iter::from_fn(move || {
-        let word = take_while(1.., is_name_character).map(Token::Word);
+        // A dot joins a link and an attribute into one word.
+        let name = || take_while(1.., is_name_character);
+        let word = (name(), opt(('.', name()))).take().map(Token::Word);
         let pair = alt(("<=", ">=", "==", "!=", "=<", "=>", "<>", "**"));
         let symbol = alt((pair, any.take())).map(Token::Symbol);
         let token = alt((number.map(Token::Number), word, symbol)).with_span();
@@ -55,14 +57,14 @@ fn is_name_character(character: char) -> bool {
 
 /// The words in `text`, whether or not it is a valid formula.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character| !is_name_character(character)).filter(|word| !word.is_empty())
+    text.split(|it| it != '.' && !is_name_character(it)).filter(|word| !word.is_empty())
 }
 
 /// Why a formula could not mention `name`, if it could not.
 pub(crate) fn flaw_in_name(name: &str) -> Option<&'static str> {
     match tokens(name).next() {
         _ if is_reserved(name) => Some("it is a reserved word"),
-        Some((Token::Word(word), _)) if word == name => None,
+        Some((Token::Word(word), _)) if word == name && !name.contains('.') => None,
         Some((Token::Number(_), bytes)) if bytes.len() == name.len() => Some("it is a number"),
         _ => Some("a name has only letters, digits and `_`"),
     }

@@ -43,7 +43,14 @@ impl Layer {
         });
         let bases = bases.collect();
         let no_params = Catalog::new(NameKind::Parameter);
-        let mut modifiers = vocabulary.modifiers(modifiers, &no_params, problems);
+        for captured in modifiers.iter().filter(|modifier| modifier.is_captured) {
+            let message =
+                "only a bundle's modifier can be captured, since no other is ever attached";
+            problems.push(Problem::new(captured.attribute.span(), message));
+        }
+        let modifiers =
+            modifiers.iter().filter_map(|it| vocabulary.modifier(it, &no_params, problems));
+        let mut modifiers = Vec::from_iter(modifiers);
         modifiers.sort_by_key(|modifier| modifier.target);
         let (name, modifiers) = (name.map(Arc::from), modifiers.into());
         Arc::new(Self { name, parent, bases, modifiers, prototypes: Default::default() })
@@ -100,15 +107,27 @@ impl Layer {
     }
 
     /// The pages of values for which it does more than give other numbers to stored bases.
-    pub(crate) fn reshaped_pages(&self, parent: &Layer) -> BTreeSet<usize> {
+    pub(crate) fn reshaped_pages(
+        &self,
+        parent: &Layer,
+        vocabulary: &Vocabulary,
+    ) -> BTreeSet<usize> {
         let is_number = |base: &Formula| base.as_number().is_some();
-        let bases = self
-            .bases
-            .iter()
-            .filter(|&(&node, base)| !is_number(base) || !is_number(parent.base(node)));
+        let bases = self.bases.iter().filter(|&(&node, base)| {
+            // What an unbound link gives is never stored, number or not.
+            !is_number(base)
+                || !is_number(parent.base(node))
+                || vocabulary.rule(node).through.is_some()
+        });
         let nodes = bases.map(|(&node, _)| node).chain(self.modifiers.iter().map(|it| it.target));
         nodes.map(NodeId::page).collect()
     }
+}
+
+/// A layer that gives `bases` to attributes that `parent` does not have.
+pub(super) fn extension(parent: Arc<Layer>, bases: BTreeMap<NodeId, Formula>) -> Arc<Layer> {
+    let (name, modifiers, prototypes) = (parent.name.clone(), Box::default(), Default::default());
+    Arc::new(Layer { name, parent: Some(parent), bases, modifiers, prototypes })
 }
 
 /// The root, and then each archetype.

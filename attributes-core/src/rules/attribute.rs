@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::link::LinkId;
 use super::model::Model;
 use super::{Rules, RulesId};
 use crate::fault::LoggedOnce;
@@ -63,10 +64,18 @@ pub(crate) struct AttributeRule {
     pub(crate) round: Option<Round>,
     pub(crate) min: Option<Formula>,
     pub(crate) max: Option<Formula>,
+    pub(crate) on_change: Option<Box<str>>,
+    /// For a name such as `wielder.strength`, whose base is what the link gives while unbound.
+    pub(crate) through: Option<LinkId>,
     pub(crate) logged: LoggedOnce,
 }
 
 impl AttributeRule {
+    #[inline]
+    pub(crate) fn is_bounded(&self) -> bool {
+        self.round.is_some() || self.min.is_some() || self.max.is_some()
+    }
+
     pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula> {
         std::iter::once(&self.model.formula).chain(&self.min).chain(&self.max)
     }

@@ -1,15 +1,17 @@
 //! A bundle, made ready to attach.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use attributes_document::Problems;
+use attributes_document::{Problems, Text};
+use serde::{Deserialize, Serialize};
 
+use super::contents::{Contents, Inner, MAX_INCLUDED, Packer, Parametric};
 use super::model::Term;
 use super::modifier::{Modifier, Settled};
 use super::order::{Flow, Ranks};
-use super::{Rules, RulesId};
-use crate::catalog::Catalog;
+use super::{Compiled, Rules, RulesId};
 use crate::formula::Line;
 use crate::node::{Group, NodeId};
 use crate::{BundleDef, Error, ModifierDef};
@@ -38,6 +40,7 @@ pub struct Bundle(pub(crate) Arc<Instance>);
 /// A bundle with a value for each parameter.
 pub(crate) struct Instance {
     pub(crate) rule: Arc<BundleRule>,
+    /// Its own, and then the inner ones.
     pub(crate) params: Box<[f64]>,
     /// The modifiers whose value cannot change, by page.
     pub(crate) constants: Box<[Constants]>,
@@ -63,20 +66,22 @@ pub(crate) struct Run {
 }
 
 pub(crate) struct BundleRule {
+    /// The rules, or the run-time attribute, without which it means nothing.
     pub(crate) rules: RulesId,
-    pub(crate) name: Option<Arc<str>>,
-    pub(crate) params: Catalog<f64>,
-    pub(crate) modifiers: Box<[Modifier]>,
+    pub(crate) source: Source,
+    pub(crate) contents: Arc<Contents>,
     pub(crate) flow: Flow,
-    /// The pages that its formulas read or feed.
+    pub(crate) captures: bool,
+    /// The pages that its live modifiers may read or feed.
     pub(crate) live_pages: Box<[usize]>,
 }
 
-/// The parameters and modifiers of a bundle that has passed validation.
-#[derive(Clone)]
-pub(super) struct Contents {
-    pub(super) params: Catalog<f64>,
-    pub(super) modifiers: Box<[Modifier]>,
+/// Where a bundle comes from, which is what a snapshot keeps of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Source {
+    Named(String),
+    Defined(Box<BundleDef>),
 }
 
 impl Bundle {
@@ -86,19 +91,31 @@ impl Bundle {
     ///
     /// [`Error::Invalid`], with every problem that it has.
     pub fn new(rules: &Rules, definition: impl Into<BundleDef>) -> Result<Self, Error> {
-        let mut problems = Problems::default();
-        let contents = rules.0.vocabulary.bundle(&definition.into(), None, &mut problems);
-        Ok(Self::assemble(rules.0.id, None, problems.or(contents)?, &rules.0.ranks))
+        let (definition, mut problems) = (definition.into(), Problems::default());
+        let Compiled { vocabulary, bundles, ranks, .. } = &*rules.0;
+        let find = |name: &Text, problems: &mut Problems| {
+            Some(bundles[bundles.resolve(name, problems)?].0.rule.contents.clone())
+        };
+        let mut packer = Packer { vocabulary, problems: &mut problems, budget: MAX_INCLUDED };
+        let contents = packer.pack(&definition, None, find);
+        let newest = contents.nodes().map(NodeId::value).max();
+        let id = newest.map_or(rules.0.id, |node| rules.handle(node).rules);
+        Ok(Self::assemble(
+            id,
+            Source::Defined(definition.into()),
+            problems.or(contents)?.into(),
+            ranks,
+        ))
     }
 
     /// Its name in the rules, if they define it.
     pub fn name(&self) -> Option<&str> {
-        self.0.rule.name.as_deref()
+        if let Source::Named(name) = &self.0.rule.source { Some(name) } else { None }
     }
 
     /// Its parameters and their values.
     pub fn params(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.0.rule.params.names().zip(self.0.params.iter().copied())
+        self.0.rule.contents.params.names().zip(self.0.params.iter().copied())
     }
 
     /// This bundle with another value for one parameter.
@@ -107,33 +124,58 @@ impl Bundle {
     ///
     /// [`Error::Unknown`] if it has no such parameter, and [`Error::NotFinite`].
     pub fn with(&self, param: &str, value: impl Into<f64>) -> Result<Self, Error> {
-        let mut params = self.0.params.clone();
-        params[self.0.rule.params.find(param)?] = Error::finite(value.into(), || param)?;
-        Ok(Self::instantiate(self.0.rule.clone(), params))
+        let contents = &self.0.rule.contents;
+        let mut own = self.own_params().to_vec();
+        own[contents.params.find(param)?] = Error::finite(value.into(), || param)?;
+        Ok(Self::instantiate(self.0.rule.clone(), contents.all_params(&own, |_, _| f64::NAN)))
+    }
+
+    /// This bundle with what `capture` gives as the value of each captured modifier.
+    pub(crate) fn capturing(&self, capture: impl FnMut(&Parametric, &[f64]) -> f64) -> Self {
+        Self::instantiate(
+            self.0.rule.clone(),
+            self.0.rule.contents.all_params(self.own_params(), capture),
+        )
+    }
+
+    /// The attribute and the value of each captured modifier.
+    pub(crate) fn captured(&self) -> impl Iterator<Item = (NodeId, f64)> {
+        let inner =
+            self.0.rule.contents.inner.iter().zip(&self.0.params[self.own_params().len()..]);
+        inner.filter_map(|(it, &value)| {
+            if let Inner::Captured(node, _) = it { Some((*node, value)) } else { None }
+        })
+    }
+
+    fn own_params(&self) -> &[f64] {
+        &self.0.params[..self.0.rule.contents.params.len()]
     }
 
     pub(super) fn assemble(
         rules: RulesId,
-        name: Option<Arc<str>>,
-        Contents { params, modifiers }: Contents,
+        source: Source,
+        contents: Arc<Contents>,
         ranks: &Ranks,
     ) -> Self {
+        let modifiers = &contents.modifiers;
         let flow = modifiers.iter().map(|modifier| ranks.flow(modifier)).max().unwrap_or_default();
-        let formulas = modifiers
-            .iter()
-            .filter(|modifier| modifier.formulas().any(|formula| formula.as_number().is_none()));
-        let nodes = formulas.flat_map(|modifier| modifier.inputs().chain([modifier.target]));
-        let mut pages: Vec<usize> = nodes.map(NodeId::page).collect();
-        pages.sort_unstable();
-        pages.dedup();
-        let defaults = params.items().copied().collect();
-        let rule = BundleRule { rules, name, params, modifiers, flow, live_pages: pages.into() };
-        Self::instantiate(Arc::new(rule), defaults)
+        let may_be_live = modifiers.iter().filter(|modifier| {
+            modifier.labels.is_some() || modifier.formulas().any(|it| it.as_number().is_none())
+        });
+        let nodes = may_be_live.flat_map(|modifier| modifier.inputs().chain([modifier.target]));
+        let live_pages = BTreeSet::from_iter(nodes.map(NodeId::page)).into_iter().collect();
+        let captures = contents.inner.iter().any(|inner| matches!(inner, Inner::Captured(..)));
+        let params =
+            contents.all_params(&Vec::from_iter(contents.params.items().copied()), |_, _| f64::NAN);
+        Self::instantiate(
+            Arc::new(BundleRule { rules, source, contents, flow, captures, live_pages }),
+            params,
+        )
     }
 
     fn instantiate(rule: Arc<BundleRule>, params: Box<[f64]>) -> Self {
         let (mut settled, mut live) = (Vec::new(), Vec::new());
-        for (index, modifier) in (0..).zip(&rule.modifiers) {
+        for (index, modifier) in (0..).zip(&rule.contents.modifiers) {
             match modifier.settle(&params) {
                 Settled::Constant(term) => settled.push((modifier, term)),
                 Settled::Absent => {}
@@ -163,7 +205,7 @@ impl Constants {
 impl Instance {
     /// Each live modifier, with its index.
     pub(crate) fn live(&self) -> impl Iterator<Item = (u32, &Modifier)> {
-        self.live.iter().map(|&index| (index, &self.rule.modifiers[index as usize]))
+        self.live.iter().map(|&index| (index, &self.rule.contents.modifiers[index as usize]))
     }
 }
 
@@ -172,6 +214,15 @@ impl fmt::Debug for Bundle {
         let mut bundle = f.debug_struct(self.name().unwrap_or("Bundle"));
         self.params().for_each(|(name, value)| _ = bundle.field(name, &value));
         bundle.finish()
+    }
+}
+
+impl Rules {
+    /// A bundle, if it is one of these rules.
+    #[inline]
+    pub(crate) fn own_bundle(&self, bundle: impl IntoBundle) -> Result<Bundle, Error> {
+        let bundle = bundle.into_bundle(self)?;
+        if self.accepts(bundle.0.rule.rules) { Ok(bundle) } else { Err(Error::ForeignHandle) }
     }
 }
 

@@ -6,57 +6,63 @@ use attributes_document::{Notes, Problem, Problems, Text};
 use foldhash::HashMap;
 
 use super::archetype::{self, Layer};
-use super::attribute::AttributeRule;
-use super::model::{Model, STANDARD, STANDARD_TAGS};
+use super::bundle::Source;
+use super::contents::{MAX_INCLUDED, Packer};
+use super::extension::Family;
+use super::models::Models;
 use super::modifier::Modifier;
 use super::order::Ranks;
 use super::vocabulary::{Vocabulary, check_name, distinct};
-use super::{Bundle, Compiled, Rules, RulesId};
+use super::{Bundle, Compiled, Rules, RulesId, link};
 use crate::catalog::Catalog;
 use crate::definition::{Rows, TableDef};
-use crate::formula::{self, Formula, Names, Place, Table, TagReader, Tags};
+use crate::formula::{self, Names, Table};
 use crate::node::NodeId;
-use crate::{AttributeDef, FormulaDef, NameKind, RulesBuilder, graph};
+use crate::{AttributeDef, FormulaDef, LinkDef, NameKind, RulesBuilder, graph};
 
 impl Rules {
     pub(crate) fn compile(mut definitions: RulesBuilder) -> Result<Self, Problems> {
         let mut found = std::mem::take(&mut definitions.problems);
         let problems = &mut found;
-        let attributes = distinct(NameKind::Attribute, &definitions.attributes, problems);
-        let vocabulary = vocabulary(&definitions, &layout(&definitions, &attributes), problems);
+        let own = distinct(NameKind::Attribute, &definitions.attributes, problems);
+        own.iter().for_each(|(name, _)| check_name(NameKind::Attribute, name, problems));
+        let links = distinct(NameKind::Link, &definitions.links, problems);
+        let linked = link::attributes(&links, problems);
+        let attributes = layout(&definitions, &Vec::from_iter(own.iter().copied().chain(&linked)));
+        let vocabulary = vocabulary(&definitions, &attributes, &links, problems);
 
         let bases = attributes.iter().map(|(name, attribute)| (name, &attribute.base));
         let root = Layer::compile(None, None, bases, &definitions.modifiers, &vocabulary, problems);
         let archetypes =
             archetype::compile_all(&definitions.archetypes, &root, &vocabulary, problems);
-        let bundles = distinct(NameKind::Bundle, &definitions.bundles, problems).into_iter();
-        let bundles = bundles.map(|(name, it)| (name, vocabulary.bundle(it, Some(name), problems)));
-        let contents: Vec<_> = bundles.collect();
+        let mut packer = Packer { vocabulary: &vocabulary, problems, budget: MAX_INCLUDED };
+        let contents = packer.pack_all(&definitions.bundles);
 
         let layers = || archetype::layers(&root, &archetypes);
-        let modifiers = contents.iter().flat_map(|(_, contents)| &contents.modifiers);
         let edges = || layers().flat_map(Layer::own_edges);
         Ranks::new(&vocabulary, edges()).check_cycles(layers(), &vocabulary, problems);
         found.or(())?;
-        let ranks = Ranks::new(&vocabulary, edges().chain(modifiers.flat_map(Modifier::edges)));
 
+        let modifiers = contents.items().flat_map(|contents| &contents.modifiers);
+        let ranks = Ranks::new(&vocabulary, edges().chain(modifiers.flat_map(Modifier::edges)));
         let id = RulesId::next();
-        let mut bundles = Catalog::new(NameKind::Bundle);
-        for (name, contents) in contents {
-            bundles.add(name, Bundle::assemble(id, Some(name.as_str().into()), contents, &ranks));
-        }
-        let listing = attributes.iter().filter_map(|(name, _)| vocabulary.names.index_of(name));
+        let bundles = contents.map(|name, it| {
+            Bundle::assemble(id, Source::Named(name.to_string()), it.clone(), &ranks)
+        });
+        let listing = own.iter().filter_map(|(name, _)| vocabulary.names.index_of(name));
         Ok(Self(Arc::new(Compiled {
             id,
             version: definitions.version.0.as_ref().map_or(1, |(version, _)| *version),
             listing: listing.map(NodeId::of_attribute).collect(),
-            notes: notes(&definitions),
+            notes: notes(&definitions).into(),
             own_notes: definitions.notes.clone(),
             vocabulary,
             root,
-            archetypes,
-            bundles,
+            archetypes: archetypes.into(),
+            bundles: bundles.into(),
             ranks,
+            defined: Vec::new(),
+            family: Family::Authored(Default::default()),
         })))
     }
 }
@@ -92,59 +98,28 @@ fn layout<'a>(
 fn vocabulary(
     definitions: &RulesBuilder,
     attributes: &[&(Text, AttributeDef)],
+    links: &[&(Text, LinkDef)],
     problems: &mut Problems,
 ) -> Vocabulary {
     let mut names = Catalog::new(NameKind::Attribute);
-    for (name, _) in attributes {
-        check_name(NameKind::Attribute, name, problems);
-        names.add(name, ());
-    }
+    // A name with a dot in it is refused, but may also be that of a link's attribute.
+    let is_new = |(name, _): &&&(Text, AttributeDef)| names.len() == names.add(name, ());
+    let attributes = Vec::from_iter(attributes.iter().filter(is_new));
     let mut tables = Catalog::new(NameKind::Table);
     for (name, definition) in distinct(NameKind::Table, &definitions.tables, problems) {
         check_name(NameKind::Table, name, problems);
         tables.add(name, Arc::new(table(name, definition, problems)));
     }
-    let known = Names { attributes: &names, tables: &tables };
-    let mut tags = Tags::new(definitions.tags.iter().map(Text::as_str), STANDARD_TAGS);
-    let models = Models::compile(definitions, known, &mut tags, problems);
-    let default = definitions.stacking.0.as_ref().map(|(name, at)| Text::new(name, at.clone()));
-    let default = default.as_ref().map_or(&models.standard, |name| models.find(name, problems));
-    let rules = attributes.iter().enumerate().map(|(index, (name, definition))| {
-        let model =
-            definition.stacking.as_ref().map_or(default, |name| models.find(name, problems));
-        Arc::new(attribute(
-            NodeId::of_attribute(index),
-            name,
-            definition,
-            model.clone(),
-            known,
-            problems,
-        ))
-    });
-    Vocabulary { attributes: rules.collect(), names, tables, tags }
-}
-
-fn attribute(
-    node: NodeId,
-    name: &Text,
-    definition: &AttributeDef,
-    model: Arc<Model>,
-    names: Names<'_>,
-    problems: &mut Problems,
-) -> AttributeRule {
-    let [min, max] = [("min", &definition.min), ("max", &definition.max)].map(|(key, bound)| {
-        let subject = format_args!("the {key} of `{name}`");
-        Some(Formula::compile(bound.as_ref()?, subject, names, Place::Plain, problems))
-    });
-    if let (Some(min), Some(max)) = (&min, &max)
-        && let (Some(low), Some(high)) = (min.as_number(), max.as_number())
-        && low > high
-    {
-        let message = format!("the min of `{name}`, {low}, is above its max, {high}");
-        problems.push(Problem::new(min.span.as_ref(), message));
-    }
-    let (name, logged) = (name.as_str().into(), Default::default());
-    AttributeRule { node, name, model, round: definition.round, min, max, logged }
+    let mut labels = Catalog::new(NameKind::Label);
+    definitions.labels.iter().for_each(|label| _ = labels.add(label, label.as_str().into()));
+    let (models, tags) =
+        Models::compile(definitions, Names { attributes: &names, tables: &tables }, problems);
+    let (models, tags, links) =
+        (models.into(), tags.into(), link::compile(links, &names, problems));
+    let mut vocabulary =
+        Vocabulary { names, attributes: Vec::new(), tables, models, tags, labels, links };
+    attributes.iter().for_each(|(name, it)| vocabulary.add_attribute(name, it, problems));
+    vocabulary
 }
 
 fn table(name: &Text, definition: &TableDef, problems: &mut Problems) -> Table {
@@ -171,56 +146,6 @@ fn table(name: &Text, definition: &TableDef, problems: &mut Problems) -> Table {
     }
 }
 
-struct Models {
-    standard: Arc<Model>,
-    none: Arc<Model>,
-    all: Catalog<Arc<Model>>,
-}
-
-impl Models {
-    fn compile(
-        definitions: &RulesBuilder,
-        names: Names<'_>,
-        tags: &mut Tags,
-        problems: &mut Problems,
-    ) -> Self {
-        let mut compile = |name: &str, formula: &FormulaDef, problems: &mut Problems| {
-            let (mut read, known_problems) = (Vec::new(), problems.len());
-            let place = Place::Model(TagReader { tags, read: &mut read });
-            let subject = format_args!("the stacking model `{name}`");
-            let formula = Formula::compile(formula, subject, names, place, problems);
-            // A broken model takes any tag, since nobody knows which it was meant to read.
-            let is_off = name == "none" || problems.len() > known_problems;
-            Arc::new(Model::new(name, formula, read, is_off))
-        };
-        let mut all = Catalog::new(NameKind::Model);
-        let [standard, none] = [("standard", STANDARD), ("none", "base")].map(|(name, formula)| {
-            let model = compile(name, &formula.into(), problems);
-            all.add(name, model.clone());
-            model
-        });
-        let mut models = Self { standard, none, all };
-        for (name, model) in distinct(NameKind::Model, &definitions.models, problems) {
-            if models.built_in(name).is_some() {
-                let message =
-                    format!("the stacking model `{name}` is built in: choose another name");
-                problems.push(Problem::new(name.span(), message));
-            }
-            models.all.add(name, compile(name, &model.formula, problems));
-        }
-        models
-    }
-
-    fn built_in(&self, name: &str) -> Option<&Arc<Model>> {
-        [&self.standard, &self.none].into_iter().find(|model| model.name.eq_ignore_ascii_case(name))
-    }
-
-    fn find(&self, name: &Text, problems: &mut Problems) -> &Arc<Model> {
-        let defined = || self.all.resolve(name, problems).map(|index| &self.all[index]);
-        self.built_in(name).or_else(defined).unwrap_or(&self.none)
-    }
-}
-
 /// The notes of the definitions that have any.
 fn notes(definitions: &RulesBuilder) -> HashMap<NameKind, HashMap<String, Notes>> {
     fn of<T>(list: &[(Text, T)], notes: fn(&T) -> &Notes) -> HashMap<String, Notes> {
@@ -232,6 +157,7 @@ fn notes(definitions: &RulesBuilder) -> HashMap<NameKind, HashMap<String, Notes>
         (NameKind::Attribute, of(&definitions.attributes, |it| &it.notes)),
         (NameKind::Archetype, of(&definitions.archetypes, |it| &it.notes)),
         (NameKind::Bundle, of(&definitions.bundles, |it| &it.notes)),
+        (NameKind::Link, of(&definitions.links, |it| &it.notes)),
         (NameKind::Model, of(&definitions.models, |it| &it.notes)),
         (NameKind::Table, of(&definitions.tables, |it| &it.notes)),
     ])

@@ -4,7 +4,12 @@ mod archetype;
 mod attribute;
 mod bundle;
 mod compile;
+mod contents;
+mod extension;
+mod labels;
+mod link;
 mod model;
+mod models;
 mod modifier;
 mod order;
 mod vocabulary;
@@ -21,13 +26,16 @@ use foldhash::HashMap;
 pub(crate) use archetype::Layer;
 pub(crate) use attribute::AttributeRule;
 pub use attribute::{Attribute, ToAttribute};
-pub(crate) use bundle::Run;
 pub use bundle::{Bundle, IntoBundle};
+pub(crate) use bundle::{Run, Source};
+use extension::{Defined, Family};
+pub use labels::Labels;
+pub(crate) use link::LinkId;
 pub(crate) use model::{Model, Term};
 pub(crate) use modifier::{Modifier, Outcome, Settled};
 pub(crate) use order::Flow;
 use order::Ranks;
-use vocabulary::Vocabulary;
+pub(crate) use vocabulary::Vocabulary;
 
 use crate::catalog::Catalog;
 use crate::node::NodeId;
@@ -45,11 +53,14 @@ pub(crate) struct Compiled {
     /// The attributes in the order of their definition.
     listing: Box<[NodeId]>,
     pub(crate) root: Arc<Layer>,
-    pub(crate) archetypes: Catalog<Arc<Layer>>,
-    bundles: Catalog<Bundle>,
+    pub(crate) archetypes: Arc<Catalog<Arc<Layer>>>,
+    bundles: Arc<Catalog<Bundle>>,
     pub(crate) ranks: Ranks,
-    notes: HashMap<NameKind, HashMap<String, Notes>>,
+    notes: Arc<HashMap<NameKind, HashMap<String, Notes>>>,
     own_notes: Notes,
+    /// The last of the attributes, if a set has defined them at run time.
+    pub(crate) defined: Vec<Arc<Defined>>,
+    family: Family,
 }
 
 /// Tells the handles of one [`Rules`] from those of another. It never reaches a value.
@@ -57,6 +68,9 @@ pub(crate) struct Compiled {
 pub(crate) struct RulesId(u32);
 
 impl RulesId {
+    /// That of no handle.
+    pub(crate) const NONE: Self = Self(u32::MAX);
+
     fn next() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
@@ -135,7 +149,12 @@ impl Rules {
     ///
     /// [`Error::Unknown`], with the nearest name.
     pub fn bundle(&self, name: &str) -> Result<Bundle, Error> {
-        Ok(self.0.bundles[self.0.bundles.find(name)?].clone())
+        self.0.bundles.get(name).cloned()
+    }
+
+    /// The keys of the handlers that attributes name in `on_change`, in the order of definition.
+    pub fn change_handlers(&self) -> impl Iterator<Item = &str> {
+        self.0.listing.iter().filter_map(|&node| self.0.vocabulary.rule(node).on_change.as_deref())
     }
 
     /// The names of the bundles, in the order of definition.
@@ -159,8 +178,17 @@ impl Rules {
     }
 
     #[inline]
-    fn handle(&self, node: NodeId) -> Attribute {
-        Attribute { rules: self.0.id, node }
+    pub(crate) fn handle(&self, node: NodeId) -> Attribute {
+        let from_last = self.0.vocabulary.attributes.len() - 1 - node.attribute();
+        let defined = self.0.defined.iter().nth_back(from_last);
+        Attribute { rules: defined.map_or(self.0.id, |defined| defined.id), node }
+    }
+
+    /// The node of an attribute, if its handle is one of these rules.
+    #[inline]
+    pub(crate) fn node(&self, attribute: impl ToAttribute) -> Result<NodeId, Error> {
+        let Attribute { rules, node } = attribute.to_attribute(self)?;
+        if self.accepts(rules) { Ok(node) } else { Err(Error::ForeignHandle) }
     }
 }
 

@@ -1,15 +1,12 @@
 //! Stacking models, and running one over an attribute's modifiers.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
+use crate::Verdict;
 use crate::formula::{Formula, Line, LineFormula, Program, Reduction, Scope, TagId, Variable};
 use crate::node::NodeId;
-
-pub(super) const STANDARD: &str = "highest(override, (base + sum(flat) + highest(best)) \
-    * (1 + sum(percent)) * product(multiply) + sum(final))";
-pub(super) const STANDARD_TAGS: [&str; 6] =
-    ["flat", "percent", "multiply", "best", "final", "override"];
 
 /// A model is simplified for each combination of this many of its tags.
 const TRACKED_TAGS: usize = u8::BITS as usize;
@@ -35,7 +32,7 @@ struct Variant {
 /// A modifier's tag, as its attribute's model knows it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Tag {
-    id: TagId,
+    pub(crate) id: TagId,
     /// Its bit among the model's tags, or 0 if the model does not track it.
     presence: u8,
 }
@@ -44,13 +41,13 @@ pub(crate) struct Tag {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(Rust, packed(4))] // Twelve bytes, not sixteen: a set keeps one for each modifier.
 pub(crate) struct Term {
-    value: f64,
-    tag: Tag,
+    pub(crate) value: f64,
+    pub(crate) tag: Tag,
 }
 
 impl Term {
     #[inline]
-    pub(super) fn new(tag: Tag, value: f64) -> Self {
+    pub(crate) fn new(tag: Tag, value: f64) -> Self {
         Self { value: value + 0.0, tag }
     }
 
@@ -85,6 +82,15 @@ impl Model {
         let mut line = Line::UNKNOWN;
         formula.run(&stack, &mut line);
         line.apply(base)
+    }
+
+    /// Runs the model as it is written, and tells what became of each of `terms`.
+    pub(crate) fn audit(&self, base: f64, terms: &[Term], attributes: &impl Scope) -> Vec<Verdict> {
+        let verdicts = vec![Cell::new(Verdict::Unread); terms.len()];
+        self.formula
+            .program
+            .run(&Audit { stack: Stack { base, terms, attributes }, verdicts: &verdicts });
+        verdicts.into_iter().map(Cell::into_inner).collect()
     }
 
     /// What [`run`](Self::run) does to any base, if that is a line.
@@ -138,5 +144,33 @@ impl<S: Scope> Scope for Stack<'_, S> {
     fn reduce(&self, reduction: &Reduction) -> f64 {
         let tagged = self.terms.iter().filter(|term| term.tag.id == reduction.tag);
         reduction.run(tagged.map(|term| term.value), self)
+    }
+}
+
+/// A stack that notes which terms its reducers take.
+struct Audit<'a, S> {
+    stack: Stack<'a, S>,
+    verdicts: &'a [Cell<Verdict>],
+}
+
+impl<S: Scope> Scope for Audit<'_, S> {
+    fn node(&self, node: NodeId) -> f64 {
+        self.stack.node(node)
+    }
+
+    fn variable(&self, variable: Variable) -> f64 {
+        self.stack.variable(variable)
+    }
+
+    fn reduce(&self, reduction: &Reduction) -> f64 {
+        let tagged = self.stack.terms.iter().zip(self.verdicts);
+        let tagged = tagged.filter(|(term, _)| term.tag.id == reduction.tag);
+        let values = tagged.clone().map(|(term, _)| term.value);
+        let winner = reduction.winner(values.clone(), self);
+        for (index, (_, verdict)) in tagged.enumerate() {
+            let counts = winner.is_none_or(|it| it == index) || verdict.get() == Verdict::Counted;
+            verdict.set(if counts { Verdict::Counted } else { Verdict::Outranked });
+        }
+        reduction.run(values, self)
     }
 }

@@ -14,15 +14,40 @@ pub(crate) struct Modifier {
     pub(crate) tag: Tag,
     pub(crate) value: Formula,
     pub(crate) when: Option<Formula>,
+    pub(crate) labels: Option<Arc<LabelTest>>,
+    /// Where its parameters start among those of its bundle. An included bundle's come later.
+    pub(crate) first_param: usize,
+    /// The bundle of the rules in which it is written.
+    pub(crate) written_in: Option<Arc<str>>,
+    pub(crate) description: Option<Arc<str>>,
+}
+
+/// The labels that a read must carry, or lack, for a modifier to count.
+pub(crate) struct LabelTest {
+    pub(super) all: Box<[Box<str>]>,
+    pub(super) any: Box<[Box<str>]>,
+    pub(super) none: Box<[Box<str>]>,
 }
 
 /// What a modifier comes to.
+#[derive(Clone, Copy)]
 pub(crate) enum Outcome<'a> {
     Present(Term),
-    /// Its condition is false.
-    Absent,
+    ConditionFalse,
+    LabelsUnmet,
+    /// Its attribute's model is `none`, so it was not run.
+    Ignored,
     /// This formula of it gave this number, which is not finite.
     Faulty(&'a Formula, f64),
+}
+
+impl LabelTest {
+    fn passes(&self, read: &impl Scope) -> bool {
+        let has = |label: &str| read.has_label(label);
+        self.all.iter().all(|label| has(label))
+            && (self.any.is_empty() || self.any.iter().any(|label| has(label)))
+            && !self.none.iter().any(|label| has(label))
+    }
 }
 
 impl Modifier {
@@ -41,10 +66,13 @@ impl Modifier {
 
     #[inline(always)]
     pub(crate) fn run(&self, params: &[f64], attributes: &impl Scope) -> Outcome<'_> {
-        let scope = WithParams { params, attributes };
+        if self.labels.as_ref().is_some_and(|labels| !labels.passes(attributes)) {
+            return Outcome::LabelsUnmet;
+        }
+        let scope = WithParams { params, first: self.first_param, attributes };
         if let Some(when) = &self.when {
             match when.program.run(&scope) {
-                0.0 => return Outcome::Absent,
+                0.0 => return Outcome::ConditionFalse,
                 test if !test.is_finite() => return Outcome::Faulty(when, test),
                 _ => {}
             }
@@ -57,12 +85,13 @@ impl Modifier {
         }
     }
 
-    /// What it comes to for good, unless it is live: it reads attributes, or has a fault to report.
+    /// What it comes to for good, unless it is live: it reads attributes or labels, or has a fault to report.
     pub(crate) fn settle(&self, params: &[f64]) -> Settled {
-        match self.inputs().next().is_none().then(|| self.run(params, &())) {
+        let is_fixed = self.inputs().next().is_none() && self.labels.is_none();
+        match is_fixed.then(|| self.run(params, &())) {
             Some(Outcome::Present(term)) => Settled::Constant(term),
-            Some(Outcome::Absent) => Settled::Absent,
-            Some(Outcome::Faulty(..)) | None => Settled::Live,
+            Some(Outcome::ConditionFalse) => Settled::Absent,
+            _ => Settled::Live,
         }
     }
 }
@@ -73,9 +102,11 @@ pub(crate) enum Settled {
     Live,
 }
 
-struct WithParams<'a, S> {
-    params: &'a [f64],
-    attributes: &'a S,
+/// What a formula of a bundle sees.
+pub(super) struct WithParams<'a, S> {
+    pub(super) params: &'a [f64],
+    pub(super) first: usize,
+    pub(super) attributes: &'a S,
 }
 
 impl<S: Scope> Scope for WithParams<'_, S> {
@@ -86,6 +117,6 @@ impl<S: Scope> Scope for WithParams<'_, S> {
 
     fn variable(&self, variable: Variable) -> f64 {
         let Variable::Parameter(index) = variable else { return f64::NAN };
-        self.params[index]
+        self.params[self.first + index]
     }
 }

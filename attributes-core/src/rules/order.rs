@@ -57,6 +57,16 @@ impl Ranks {
         Self { ranks: graph::ranks(&inputs), read_bases }
     }
 
+    /// These ranks with one more attribute, which may read any other.
+    pub(super) fn with_last(&self, node: NodeId) -> Self {
+        let (mut ranks, mut read_bases) = (self.ranks.clone(), self.read_bases.clone());
+        let (pages, top) = (node.base().page() + 1, ranks.iter().max().map_or(0, |it| it + 1));
+        ranks.resize(pages * PAGE, 0);
+        read_bases.resize(pages, 0);
+        (ranks[node.base().index()], ranks[node.index()]) = (top, top + 1);
+        Self { ranks, read_bases }
+    }
+
     pub(crate) fn is_base_read(&self, node: NodeId) -> bool {
         self.read_bases[node.value().page()] & node.bit() != 0
     }

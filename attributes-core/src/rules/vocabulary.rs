@@ -2,24 +2,30 @@
 
 use std::sync::Arc;
 
-use attributes_document::{Problem, Problems, Suggestion, Text};
+use attributes_document::{Problem, Problems, Span, Suggestion, Text};
 
 use super::attribute::AttributeRule;
-use super::bundle::Contents;
+use super::link::{Link, LinkId};
 use super::model::Tag;
-use super::modifier::Modifier;
+use super::models::Models;
+use super::modifier::{LabelTest, Modifier};
 use crate::catalog::Catalog;
-use crate::formula::{self, Formula, Names, Place, Table, TagId, Tags, flaw_in_name};
+use crate::definition::LabelsDef;
+use crate::formula::{Formula, Names, Place, Table, TagId, Tags, flaw_in_name};
 use crate::node::NodeId;
-use crate::{BundleDef, ModifierDef, NameKind};
+use crate::{AttributeDef, ModifierDef, NameKind};
 
+#[derive(Clone)]
 pub(crate) struct Vocabulary {
     /// The names of the attributes, in the order of their nodes.
     pub(crate) names: Catalog<()>,
     /// In the same order.
-    pub(crate) attributes: Box<[Arc<AttributeRule>]>,
+    pub(crate) attributes: Vec<Arc<AttributeRule>>,
     pub(super) tables: Catalog<Arc<Table>>,
-    pub(super) tags: Tags,
+    pub(super) models: Arc<Models>,
+    pub(crate) tags: Arc<Tags>,
+    pub(super) labels: Catalog<Arc<str>>,
+    pub(crate) links: Catalog<Link>,
 }
 
 impl Vocabulary {
@@ -42,40 +48,7 @@ impl Vocabulary {
         if node.is_base() { format!("base_of({name})") } else { name.to_string() }
     }
 
-    pub(super) fn bundle(
-        &self,
-        bundle: &BundleDef,
-        name: Option<&str>,
-        problems: &mut Problems,
-    ) -> Contents {
-        let known_problems = problems.len();
-        let mut params = Catalog::new(NameKind::Parameter);
-        for (name, default) in distinct(NameKind::Parameter, &bundle.params, problems) {
-            check_name(NameKind::Parameter, name, problems);
-            if self.names.index_of(name).is_some() {
-                let message = format!("the parameter `{name}` has the name of an attribute");
-                problems.push(Problem::new(name.span(), message));
-            }
-            let subject = format_args!("the parameter `{name}`");
-            params.add(name, formula::constant(default, subject, problems));
-        }
-        let modifiers = self.modifiers(&bundle.modifiers, &params, problems).into();
-        if let Some(name) = name {
-            problems.locate_since(known_problems, || format!("in the bundle `{name}`"));
-        }
-        Contents { params, modifiers }
-    }
-
-    pub(super) fn modifiers(
-        &self,
-        modifiers: &[ModifierDef],
-        params: &Catalog<f64>,
-        problems: &mut Problems,
-    ) -> Vec<Modifier> {
-        modifiers.iter().filter_map(|modifier| self.modifier(modifier, params, problems)).collect()
-    }
-
-    fn modifier(
+    pub(super) fn modifier(
         &self,
         modifier: &ModifierDef,
         params: &Catalog<f64>,
@@ -88,36 +61,112 @@ impl Vocabulary {
         };
         let value = compile("value", &modifier.value);
         let when = modifier.when.as_ref().map(|when| compile("condition", when));
+        let labels = self.label_test(&modifier.labels, problems);
         let target = NodeId::of_attribute(self.names.resolve(name, problems)?);
+        if self.rule(target).through.is_some() {
+            let problem = Problem::new(
+                name.span(),
+                format!("`{name}` is another owner's, and cannot be modified"),
+            );
+            problems.push(
+                problem.help("attach the modifier to that owner, or let it read through a link"),
+            );
+        }
 
         let written = modifier.tag.as_ref();
-        let tag = self.tag(target, written.map_or("flat", Text::as_str));
-        let tag = tag.unwrap_or_else(|mut problem| {
-            problem.span = written.unwrap_or(name).span().cloned();
-            problems.push(problem);
+        let tag = written.map_or("flat", Text::as_str);
+        let tag = self.tag(target, tag).unwrap_or_else(|| {
+            problems.push(self.unread_tag(target, tag, written.unwrap_or(name).span()));
             self.rule(target).model.tag(TagId::UNREAD)
         });
-        Some(Modifier { target, model: self.rule(target).model.clone(), tag, value, when })
+        Some(Modifier {
+            target,
+            model: self.rule(target).model.clone(),
+            tag,
+            value,
+            when,
+            labels,
+            first_param: 0,
+            written_in: None,
+            description: modifier.notes.description.as_deref().map(Arc::from),
+        })
+    }
+
+    fn label_test(&self, labels: &LabelsDef, problems: &mut Problems) -> Option<Arc<LabelTest>> {
+        let [all, any, none] = [&labels.all, &labels.any, &labels.none].map(|labels| {
+            for label in labels.iter().filter(|label| self.labels.index_of(label).is_none()) {
+                let nearest = Suggestion::nearest(label, self.labels.names().take(1_000));
+                let help = nearest.map_or("list it in `labels`".into(), |it| it.to_string());
+                problems.push(
+                    Problem::new(label.span(), format!("unknown label `{label}`")).help(help),
+                );
+            }
+            <Box<[_]>>::from_iter(labels.iter().map(|label| label.as_str().into()))
+        });
+        (all.len() + any.len() + none.len() > 0).then(|| Arc::new(LabelTest { all, any, none }))
     }
 
     /// The tag `name`, if a modifier of `target` may have it.
-    fn tag(&self, target: NodeId, name: &str) -> Result<Tag, Problem> {
-        let AttributeRule { name: attribute, model, .. } = &**self.rule(target);
+    #[inline]
+    pub(crate) fn tag(&self, target: NodeId, name: &str) -> Option<Tag> {
+        let model = &self.rule(target).model;
         match self.tags.id(name) {
-            Some(id) if model.tags.contains(&id) || self.tags.is_listed(name) => Ok(model.tag(id)),
-            id if model.is_off => Ok(model.tag(id.unwrap_or(TagId::UNREAD))),
-            _ => {
-                let message = format!(
-                    "the tag `{name}` is not read by `{}`, the stacking model of `{attribute}`",
-                    model.name
-                );
-                let known = model.tags.iter().map(|&id| self.tags.name(id));
-                let nearest = Suggestion::nearest(name, known.chain(self.tags.listed()));
-                let help =
-                    nearest.map_or("list it in `tags` to allow it".into(), |it| it.to_string());
-                Err(Problem::new(None, message).help(help))
+            Some(id) if model.tags.contains(&id) || self.tags.is_listed(name) => {
+                Some(model.tag(id))
             }
+            id => model.is_off.then(|| model.tag(id.unwrap_or(TagId::UNREAD))),
         }
+    }
+
+    pub(crate) fn unread_tag(&self, target: NodeId, name: &str, span: Option<&Span>) -> Problem {
+        let AttributeRule { name: attribute, model, .. } = &**self.rule(target);
+        let message = format!(
+            "the tag `{name}` is not read by `{}`, the stacking model of `{attribute}`",
+            model.name
+        );
+        let known = model.tags.iter().map(|&id| self.tags.name(id));
+        let nearest = Suggestion::nearest(name, known.chain(self.tags.listed()));
+        Problem::new(span, message)
+            .help(nearest.map_or("list it in `tags` to allow it".into(), |it| it.to_string()))
+    }
+
+    /// Adds an attribute whose name is in `names` already.
+    pub(super) fn add_attribute(
+        &mut self,
+        name: &Text,
+        definition: &AttributeDef,
+        problems: &mut Problems,
+    ) {
+        let [min, max] =
+            [("min", &definition.min), ("max", &definition.max)].map(|(key, bound)| {
+                let subject = format_args!("the {key} of `{name}`");
+                Some(Formula::compile(
+                    bound.as_ref()?,
+                    subject,
+                    self.names(),
+                    Place::Plain,
+                    problems,
+                ))
+            });
+        if let (Some(min), Some(max)) = (&min, &max)
+            && let (Some(low), Some(high)) = (min.as_number(), max.as_number())
+            && low > high
+        {
+            let message = format!("the min of `{name}`, {low}, is above its max, {high}");
+            problems.push(Problem::new(min.span.as_ref(), message));
+        }
+        let link = name.split_once('.').and_then(|(link, _)| self.links.index_of(link));
+        self.attributes.push(Arc::new(AttributeRule {
+            node: NodeId::of_attribute(self.attributes.len()),
+            name: name.as_str().into(),
+            model: self.models.find(definition.stacking.as_ref(), problems).clone(),
+            round: definition.round,
+            min,
+            max,
+            on_change: definition.on_change.as_deref().map(Box::from),
+            through: link.map(LinkId),
+            logged: Default::default(),
+        }));
     }
 }
 

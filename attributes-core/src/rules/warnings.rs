@@ -34,7 +34,8 @@ impl Compiled {
     /// Each modifier of a bundle, with that bundle's index.
     fn bundled(&self) -> impl Iterator<Item = (usize, &Modifier)> {
         let bundles = self.bundles.items().enumerate();
-        bundles.flat_map(|(index, it)| it.0.rule.modifiers.iter().map(move |it| (index, it)))
+        bundles
+            .flat_map(|(index, it)| it.0.rule.contents.modifiers.iter().map(move |it| (index, it)))
     }
 
     fn modifiers(&self) -> impl Iterator<Item = &Modifier> {

@@ -55,7 +55,7 @@ pub(super) struct Attachments {
 pub(super) struct Attached {
     pub(super) bundle: Bundle,
     serial: Serial,
-    key: Option<Arc<str>>,
+    pub(super) key: Option<Arc<str>>,
 }
 
 impl AttributeSet {
@@ -64,10 +64,13 @@ impl AttributeSet {
     /// # Errors
     ///
     /// [`Error::Cycle`] if an attribute would depend on itself, [`Error::ForeignHandle`] for a
-    /// bundle of other rules, and those of [`IntoBundle`].
+    /// bundle of other rules, [`Error::NotFinite`] for a captured value, and those of [`IntoBundle`].
     #[inline]
     pub fn attach(&mut self, bundle: impl IntoBundle) -> Result<Attachment, Error> {
-        self.try_insert(None, bundle.into_bundle(&self.rules)?)
+        match self.rules.own_bundle(bundle)? {
+            bundle if bundle.0.rule.captures => self.batch(|set| set.attach(bundle)),
+            bundle => self.try_insert(None, bundle),
+        }
     }
 
     /// Attaches a bundle under `key`, such as an equipment slot, in place of what was there.
@@ -76,7 +79,7 @@ impl AttributeSet {
     ///
     /// As [`attach`](Self::attach). What was there then stays.
     pub fn attach_as(&mut self, key: &str, bundle: impl IntoBundle) -> Result<Attachment, Error> {
-        Ok(self.replace(key, bundle.into_bundle(&self.rules)?)?.0)
+        self.batch(|set| set.attach_as(key, bundle))
     }
 
     /// Detaches a bundle and gives it back.
@@ -95,7 +98,7 @@ impl AttributeSet {
     ///
     /// [`Error::NotAttached`] if there is none.
     pub fn detach_key(&mut self, key: &str) -> Result<Bundle, Error> {
-        Ok(self.remove(self.slot_under(key)?).bundle)
+        self.batch(|set| set.detach_key(key))
     }
 
     /// Whether `attachment` is still on this set.
@@ -105,7 +108,7 @@ impl AttributeSet {
 
     /// The bundle under `key`.
     pub fn attached(&self, key: &str) -> Option<&Bundle> {
-        Some(&self.attachments.slots[*self.attachments.keys.get(key)? as usize].bundle)
+        Some(&self.attachments.slots[self.slot_under(key)? as usize].bundle)
     }
 
     /// All that is attached: its handle, its key if it has one, and the bundle.
@@ -123,36 +126,17 @@ impl AttributeSet {
         }
     }
 
-    pub(super) fn slot_under(&self, key: &str) -> Result<u32, Error> {
-        self.attachments
-            .keys
-            .get(key)
-            .copied()
-            .ok_or_else(|| Error::NotAttached { key: key.into() })
+    pub(super) fn slot_under(&self, key: &str) -> Option<u32> {
+        self.attachments.keys.get(key).copied()
     }
 
-    /// Gives the new attachment, and what it has replaced.
-    pub(super) fn replace(
-        &mut self,
-        key: &str,
-        bundle: Bundle,
-    ) -> Result<(Attachment, Option<Attached>), Error> {
-        let old = self.attachments.keys.get(key).copied().map(|slot| self.remove(slot));
-        let key = old.as_ref().and_then(|old| old.key.clone()).unwrap_or_else(|| key.into());
-        match self.try_insert(Some(key), bundle) {
-            Ok(attachment) => Ok((attachment, old)),
-            Err(error) => {
-                old.into_iter().for_each(|old| _ = self.insert(old));
-                Err(error)
-            }
-        }
-    }
-
+    /// Attaches a bundle of these rules as it is, capturing nothing.
     #[inline]
-    fn try_insert(&mut self, key: Option<Arc<str>>, bundle: Bundle) -> Result<Attachment, Error> {
-        if bundle.0.rule.rules != self.id {
-            return Err(Error::ForeignHandle);
-        }
+    pub(super) fn try_insert(
+        &mut self,
+        key: Option<Arc<str>>,
+        bundle: Bundle,
+    ) -> Result<Attachment, Error> {
         let is_live = !bundle.0.live.is_empty();
         if is_live {
             self.wire_inputs_of(&bundle);

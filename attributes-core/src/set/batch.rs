@@ -1,22 +1,58 @@
 //! Several writes that happen together or not at all.
 
-use super::attachments::Attached;
-use super::{Attachment, AttributeSet};
-use crate::node::NodeId;
-use crate::{Bundle, Error, IntoBundle, ToAttribute};
+use std::cell::Cell;
 
-/// The writes of one [`AttributeSet::batch`]. Each is as the set's method of the same name.
+use attributes_document::Text;
+use attributes_owner_chain::{ChainError, Hook, HostMut, Owner, Registry};
+
+use super::attachments::Attached;
+use super::{Attachment, AttributeSet, Snapshot};
+use crate::node::NodeId;
+use crate::read::{NOBODY, Source};
+use crate::rules::{AttributeRule, LinkId};
+use crate::{
+    Attribute, AttributeDef, Bundle, Error, HostedSet, IntoBundle, ReadAttributes, ToAttribute,
+    scratch,
+};
+
+/// Writes to one set, which happen together or not at all. Each is as the set's method of the same
+/// name. See [`AttributeSet::batch`], [`WriteAttributes::write`](crate::WriteAttributes::write) and
+/// [`Reader::preview`](crate::Reader::preview).
 pub struct Batch<'a> {
-    set: &'a mut AttributeSet,
+    place: Place<'a>,
     /// What was done, to undo when the batch is dropped. A commit empties it.
-    done: Vec<Change>,
+    done: &'a mut Vec<Change>,
+}
+
+enum Place<'a> {
+    Alone(&'a mut AttributeSet),
+    /// The set is fetched for each write, so that in between the whole host can be read.
+    Hosted(&'a mut dyn HostMut, Owner),
 }
 
 enum Change {
-    Base { node: NodeId, before: f64 },
+    Base {
+        node: NodeId,
+        before: f64,
+    },
     Attached(Attachment),
     Detached(Attached),
+    /// Of any owner, since a link's inverse is another's.
+    Link {
+        owner: Owner,
+        link: LinkId,
+        before: Option<Owner>,
+    },
+    /// A write too rare to need an undoing of its own.
+    Other {
+        before: Box<AttributeSet>,
+    },
+    Restored {
+        before: Box<AttributeSet>,
+    },
 }
+
+thread_local!(static DONE: Cell<Vec<Change>> = const { Cell::new(Vec::new()) });
 
 impl AttributeSet {
     /// Makes several writes as one. If `writes` returns an error or panics, none has happened.
@@ -41,8 +77,7 @@ impl AttributeSet {
         &mut self,
         writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut batch = Batch { set: self, done: Vec::new() };
-        writes(&mut batch).inspect(|_| batch.done.clear())
+        scratch::with(&DONE, |done| Batch { place: Place::Alone(self), done }.commit(writes))
     }
 }
 
@@ -79,7 +114,8 @@ impl Batch<'_> {
     ///
     /// As [`AttributeSet::attach`].
     pub fn attach(&mut self, bundle: impl IntoBundle) -> Result<Attachment, Error> {
-        self.set.attach(bundle).inspect(|&attachment| self.done.push(Change::Attached(attachment)))
+        let bundle = self.set()?.rules.own_bundle(bundle)?;
+        self.insert(None, bundle)
     }
 
     /// Attaches a bundle under `key`, in place of what was there.
@@ -88,10 +124,13 @@ impl Batch<'_> {
     ///
     /// As [`AttributeSet::attach_as`].
     pub fn attach_as(&mut self, key: &str, bundle: impl IntoBundle) -> Result<Attachment, Error> {
-        let (attachment, old) = self.set.replace(key, bundle.into_bundle(&self.set.rules)?)?;
-        self.done.extend(old.map(Change::Detached));
-        self.done.push(Change::Attached(attachment));
-        Ok(attachment)
+        let set = self.set()?;
+        let (bundle, old) = (set.rules.own_bundle(bundle)?, set.slot_under(key));
+        self.whole(|batch| {
+            // The old one goes first, so that a captured modifier does not compound on it.
+            let old_key = old.map(|slot| batch.remove(slot)).transpose()?.and_then(|old| old.key);
+            batch.insert(Some(old_key.unwrap_or_else(|| key.into())), bundle)
+        })
     }
 
     /// Detaches a bundle and gives it back.
@@ -100,7 +139,8 @@ impl Batch<'_> {
     ///
     /// As [`AttributeSet::detach`].
     pub fn detach(&mut self, attachment: Attachment) -> Result<Bundle, Error> {
-        Ok(self.remove(self.set.slot_of(attachment)?))
+        let slot = self.set()?.slot_of(attachment)?;
+        Ok(self.remove(slot)?.bundle)
     }
 
     /// Detaches the bundle under `key` and gives it back.
@@ -109,7 +149,160 @@ impl Batch<'_> {
     ///
     /// As [`AttributeSet::detach_key`].
     pub fn detach_key(&mut self, key: &str) -> Result<Bundle, Error> {
-        Ok(self.remove(self.set.slot_under(key)?))
+        let slot =
+            self.set()?.slot_under(key).ok_or_else(|| Error::NotAttached { key: key.into() })?;
+        Ok(self.remove(slot)?.bundle)
+    }
+
+    /// Defines an attribute that this set alone has.
+    ///
+    /// # Errors
+    ///
+    /// As [`AttributeSet::define`].
+    pub fn define(
+        &mut self,
+        name: impl Into<Text>,
+        attribute: impl Into<AttributeDef>,
+    ) -> Result<Attribute, Error> {
+        self.other(|set| set.define(name, attribute))
+    }
+
+    /// Puts a combiner in the place of an attribute's stacking model, or with `None` removes it.
+    ///
+    /// # Errors
+    ///
+    /// As [`AttributeSet::set_combiner`].
+    pub fn set_combiner(
+        &mut self,
+        attribute: impl ToAttribute,
+        combiner: impl Into<Option<Hook>>,
+    ) -> Result<(), Error> {
+        self.other(|set| set.set_combiner(attribute, combiner))
+    }
+
+    /// Points a link at another owner, or with `None` unbinds it.
+    ///
+    /// If the link has an inverse, that is pointed back here, and whoever either of the two was
+    /// paired with before is let go. So one call hands a sword from one wielder to another.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unknown`] for the link, [`Error::NoHost`], and those of
+    /// [`ReadAttributes::attributes`] for `target`. With an inverse, also [`Error::NotASet`].
+    pub fn link(&mut self, link: &str, target: impl Into<Option<Owner>>) -> Result<(), Error> {
+        let (me, set) = (self.owner(), self.set()?);
+        let inverse = set.rules.0.vocabulary.links[set.link_id(link)?.0].inverse.clone();
+        let target = target.into().map(|target| {
+            let Place::Hosted(host, _) = &self.place else { return Err(Error::NoHost) };
+            let holder =
+                host.read(|host| Source::nearest(host, target).map(|(holder, _)| holder))?;
+            Ok(if inverse.is_some() { holder } else { target })
+        });
+        let target = target.transpose()?;
+        self.whole(|batch| {
+            let old = batch.bind(me, link, target)?;
+            let Some(inverse) = inverse else { return Ok(()) };
+            batch.let_go(old.filter(|_| old != target), &inverse, me);
+            if let Some(target) = target {
+                let rival = batch.bind(target, &inverse, Some(me))?;
+                batch.let_go(rival.filter(|&rival| rival != me), link, target);
+            }
+            Ok(())
+        })
+    }
+
+    /// Rewinds to `snapshot`, with no event. Combiners come from the host's registry. Links are
+    /// bound as by [`link`](Self::link), and one to a despawned owner is left unbound.
+    ///
+    /// # Errors
+    ///
+    /// As [`AttributeSet::restore`].
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        let rules = self.set()?.rules.clone();
+        let restore = |registry: &Registry| AttributeSet::from_snapshot(&rules, snapshot, registry);
+        let restored = match &self.place {
+            Place::Alone(_) => restore(Registry::EMPTY),
+            Place::Hosted(host, _) => host.read(|host| restore(host.registry())),
+        }?;
+        let names = |set: &AttributeSet| {
+            Vec::from_iter(set.links().map(|(name, it)| (name.to_owned(), it)))
+        };
+        let (old_links, links) = (names(self.set()?), names(&restored));
+        self.whole(|batch| {
+            old_links.iter().try_for_each(|(link, _)| batch.link(link, None))?;
+            let before = Box::new(std::mem::replace(batch.set()?, restored));
+            batch.done.push(Change::Restored { before });
+            links.iter().try_for_each(|(link, target)| match batch.link(link, *target) {
+                Err(Error::Chain(ChainError::NoOwner(_)) | Error::NoSource(_)) => {
+                    batch.link(link, None)
+                }
+                result => result,
+            })
+        })
+    }
+
+    pub(crate) fn hosted<T>(
+        host: &mut dyn HostMut,
+        owner: Owner,
+        writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        scratch::with(&DONE, |done| {
+            Batch { place: Place::Hosted(host, owner), done }.commit(writes)
+        })
+    }
+
+    /// Each base that was written since any restore and `is_wanted`, with what it was at first, in
+    /// the order first written.
+    pub(crate) fn bases_before(
+        &mut self,
+        is_wanted: impl Fn(&AttributeRule) -> bool,
+    ) -> Result<Vec<(NodeId, f64)>, Error> {
+        let (set, mut seen) = (self.place.set(None)?, foldhash::HashSet::default());
+        let since =
+            self.done.rsplit(|it| matches!(it, Change::Restored { .. })).next().unwrap_or_default();
+        let bases = since.iter().filter_map(|change| match *change {
+            Change::Base { node, before } if is_wanted(set.cache.rule(node)) => {
+                seen.insert(node).then_some((node, before))
+            }
+            _ => None,
+        });
+        Ok(bases.collect())
+    }
+
+    fn commit<T>(
+        mut self,
+        writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        writes(&mut self).inspect(|_| self.done.clear())
+    }
+
+    /// Makes one write of several steps whole or not at all, since a caller may go on after it.
+    fn whole<T>(&mut self, steps: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        let before = self.done.len();
+        steps(self).inspect_err(|_| self.undo_to(before))
+    }
+
+    fn undo_to(&mut self, length: usize) {
+        for change in self.done.drain(length..).rev() {
+            let owner = if let Change::Link { owner, .. } = change { Some(owner) } else { None };
+            let Ok(set) = self.place.set(owner) else { continue };
+            match change {
+                Change::Base { node, before } => set.cache.set_base(node, before),
+                Change::Attached(attachment) => _ = set.remove(attachment.slot),
+                Change::Detached(attached) => _ = set.insert(attached),
+                Change::Link { link, before, .. } => _ = set.bind(link, before),
+                Change::Other { before } | Change::Restored { before } => *set = *before,
+            }
+        }
+    }
+
+    #[inline]
+    fn set(&mut self) -> Result<&mut AttributeSet, Error> {
+        self.place.set(None)
+    }
+
+    fn owner(&self) -> Owner {
+        if let Place::Hosted(_, owner) = self.place { owner } else { NOBODY }
     }
 
     fn change_base(
@@ -117,28 +310,87 @@ impl Batch<'_> {
         attribute: impl ToAttribute,
         change: impl FnOnce(f64) -> f64,
     ) -> Result<(), Error> {
-        let node = self.set.node(attribute)?;
-        let before = self.set.change_base(node, change)?;
+        let set = self.set()?;
+        let node = set.node(attribute)?;
+        let before = set.change_base(node, change)?;
         self.done.push(Change::Base { node, before });
         Ok(())
     }
 
-    fn remove(&mut self, slot: u32) -> Bundle {
-        let attached = self.set.remove(slot);
-        let bundle = attached.bundle.clone();
-        self.done.push(Change::Detached(attached));
-        bundle
+    fn insert(
+        &mut self,
+        key: Option<std::sync::Arc<str>>,
+        bundle: Bundle,
+    ) -> Result<Attachment, Error> {
+        let bundle = match &self.place {
+            _ if !bundle.0.rule.captures => bundle,
+            Place::Alone(set) => set.reader().capture(&bundle)?,
+            Place::Hosted(host, owner) => {
+                host.read(|host| host.attributes(*owner)?.capture(&bundle))?
+            }
+        };
+        self.set()?.try_insert(key, bundle).inspect(|&it| self.done.push(Change::Attached(it)))
+    }
+
+    fn remove(&mut self, slot: u32) -> Result<Attached, Error> {
+        let attached = self.set()?.remove(slot);
+        self.done.push(Change::Detached(attached.clone()));
+        Ok(attached)
+    }
+
+    fn other<T>(
+        &mut self,
+        write: impl FnOnce(&mut AttributeSet) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let set = self.set()?;
+        let before = Box::new(set.clone());
+        write(set).inspect(|_| self.done.push(Change::Other { before }))
+    }
+
+    /// Points a link of `owner`, and gives where it led before.
+    fn bind(
+        &mut self,
+        owner: Owner,
+        link: &str,
+        target: Option<Owner>,
+    ) -> Result<Option<Owner>, Error> {
+        let set = self.place.set(Some(owner))?;
+        let link = set.link_id(link)?;
+        let before = set.bind(link, target);
+        self.done.push(Change::Link { owner, link, before });
+        Ok(before)
+    }
+
+    /// Unbinds a link of `owner`, if that is still there and the link leads to `partner`.
+    fn let_go(&mut self, owner: Option<Owner>, link: &str, partner: Owner) {
+        let Some(owner) = owner else { return };
+        let set = self.place.set(Some(owner));
+        if set.is_ok_and(|set| set.link_id(link).is_ok_and(|it| set.linked(it) == Some(partner))) {
+            _ = self.bind(owner, link, None);
+        }
+    }
+}
+
+impl Place<'_> {
+    /// The batch's own set, or that of `other`.
+    #[inline]
+    fn set(&mut self, other: Option<Owner>) -> Result<&mut AttributeSet, Error> {
+        match self {
+            Self::Alone(set) if other.is_none_or(|it| it == NOBODY) => Ok(set),
+            Self::Alone(_) => Err(Error::NoHost),
+            Self::Hosted(host, own) => {
+                let owner = other.unwrap_or(*own);
+                host.state_mut::<HostedSet>(owner).map(|it| &mut it.0).ok_or(Error::NotASet(owner))
+            }
+        }
     }
 }
 
 impl Drop for Batch<'_> {
+    #[inline]
     fn drop(&mut self) {
-        for change in self.done.drain(..).rev() {
-            match change {
-                Change::Base { node, before } => self.set.cache.set_base(node, before),
-                Change::Attached(attachment) => _ = self.set.remove(attachment.slot),
-                Change::Detached(attached) => _ = self.set.insert(attached),
-            }
+        if !self.done.is_empty() {
+            self.undo_to(0);
         }
     }
 }

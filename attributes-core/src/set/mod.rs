@@ -2,17 +2,21 @@
 
 mod attachments;
 mod batch;
+mod extras;
+mod snapshot;
 
 use std::fmt;
 
 pub use attachments::Attachment;
 use attachments::Attachments;
 pub use batch::Batch;
+use extras::Extras;
+pub use snapshot::Snapshot;
 
 use crate::cache::{Cache, Prototype, Reach};
 use crate::node::NodeId;
 use crate::rules::{Layer, RulesId};
-use crate::{Error, Fault, Rules, ToAttribute};
+use crate::{Attribute, Error, Fault, Rules, ToAttribute};
 
 /// The attributes of one owner: its bases, what is attached to it, and the values that follow.
 ///
@@ -34,10 +38,13 @@ use crate::{Error, Fault, Rules, ToAttribute};
 pub struct AttributeSet {
     /// That of `rules`, at hand so that checking a handle follows no pointer.
     id: RulesId,
-    cache: Cache,
+    /// The same, unless links or combiners make the cache alone the wrong place to read from.
+    pub(crate) cached: RulesId,
+    pub(crate) cache: Cache,
     rules: Rules,
     archetype: Option<u32>,
     attachments: Attachments,
+    extras: Option<Box<Extras>>,
 }
 
 impl AttributeSet {
@@ -56,12 +63,14 @@ impl AttributeSet {
     }
 
     fn spawn(rules: &Rules, archetype: Option<u32>) -> Self {
-        let prototype = Prototype::of(layer(rules, archetype), &rules.0, Reach::BasesOfTheRules);
+        let (rules, id) = (rules.authored(), rules.0.id);
+        let prototype = Prototype::of(rules.layer(archetype), &rules.0, Reach::BasesOfTheRules);
         let (cache, attachments) = (Cache::new(prototype.clone()), Attachments::default());
-        Self { id: rules.0.id, cache, rules: rules.clone(), archetype, attachments }
+        Self { id, cached: id, cache, rules: rules.clone(), archetype, attachments, extras: None }
     }
 
     /// The rules that it follows.
+    #[inline]
     pub fn rules(&self) -> &Rules {
         &self.rules
     }
@@ -75,15 +84,27 @@ impl AttributeSet {
     ///
     /// # Errors
     ///
-    /// [`Error::Unknown`] for a name, and [`Error::ForeignHandle`] for a handle of other rules.
+    /// [`Error::Unknown`] for a name, and [`Error::ForeignHandle`] for a handle of other rules. With
+    /// combiners, also [`Error::TooDeep`].
     #[inline]
     pub fn get(&self, attribute: impl ToAttribute) -> Result<f64, Error> {
-        Ok(self.cache.read(self.node(attribute)?))
+        match attribute.to_attribute(&self.rules)? {
+            Attribute { rules, node } if rules == self.cached => Ok(self.cache.read(node)),
+            attribute => self.get_the_long_way(attribute),
+        }
     }
 
-    /// The name and value of every attribute, in the order of definition.
-    pub fn values(&self) -> impl ExactSizeIterator<Item = (&str, f64)> {
-        self.rules.attributes().map(|(name, attribute)| (name, self.cache.read(attribute.node)))
+    #[cold]
+    fn get_the_long_way(&self, attribute: Attribute) -> Result<f64, Error> {
+        self.reader().get(attribute)
+    }
+
+    /// The name and value of every attribute, in the order of definition. One whose
+    /// [`get`](Self::get) fails is left out, which only combiners can cause.
+    pub fn values(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.rules
+            .attributes()
+            .filter_map(|(name, attribute)| Some((name, self.get(attribute).ok()?)))
     }
 
     /// The base of an attribute: what was set, or what its base formula gives.
@@ -92,17 +113,17 @@ impl AttributeSet {
     ///
     /// As [`get`](Self::get).
     pub fn base(&self, attribute: impl ToAttribute) -> Result<f64, Error> {
-        Ok(self.cache.base(self.node(attribute)?))
+        self.reader().base(attribute)
     }
 
-    /// The formulas of an attribute that are infinite or NaN just now. Those of its inputs are
-    /// theirs, and are not listed.
+    /// What is wrong with an attribute just now. The faults of its inputs are theirs, and are not
+    /// listed.
     ///
     /// # Errors
     ///
     /// As [`get`](Self::get).
     pub fn faults(&self, attribute: impl ToAttribute) -> Result<Vec<Fault>, Error> {
-        Ok(self.cache.faults(self.node(attribute)?))
+        self.reader().faults(attribute)
     }
 
     /// Sets the base of an attribute. Bounds do not alter what is stored.
@@ -153,16 +174,12 @@ impl AttributeSet {
     #[inline]
     fn node(&self, attribute: impl ToAttribute) -> Result<NodeId, Error> {
         let attribute = attribute.to_attribute(&self.rules)?;
-        if attribute.rules == self.id { Ok(attribute.node) } else { Err(Error::ForeignHandle) }
+        if attribute.rules == self.id { Ok(attribute.node) } else { self.rules.node(attribute) }
     }
 
-    fn layer(&self) -> &Layer {
-        layer(&self.rules, self.archetype)
+    pub(crate) fn layer(&self) -> &Layer {
+        self.rules.layer(self.archetype)
     }
-}
-
-fn layer(rules: &Rules, archetype: Option<u32>) -> &Layer {
-    archetype.map_or(&rules.0.root, |index| &rules.0.archetypes[index as usize])
 }
 
 impl fmt::Debug for AttributeSet {

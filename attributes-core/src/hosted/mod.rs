@@ -1,0 +1,114 @@
+//! Sets that belong to the owners of a host.
+
+mod events;
+
+use attributes_owner_chain::{Host, HostMut, Owner};
+
+pub use events::{BaseChange, ChangeHandler, Commands};
+
+use crate::{Attachment, AttributeSet, Batch, Bundle, Error, Reader, Rules, Snapshot};
+
+/// An [`AttributeSet`] that has been handed to a host, as the state of an owner.
+///
+/// It has no getter and no setter, since one would skip providers and links, and the other events.
+/// Use [`ReadAttributes`] and [`WriteAttributes`] on the host.
+#[derive(Clone)]
+pub struct HostedSet(pub(crate) AttributeSet);
+
+impl From<AttributeSet> for HostedSet {
+    fn from(set: AttributeSet) -> Self {
+        Self(set)
+    }
+}
+
+impl HostedSet {
+    /// The rules that it follows.
+    pub fn rules(&self) -> &Rules {
+        self.0.rules()
+    }
+
+    /// The name of its archetype, if it has one.
+    pub fn archetype(&self) -> Option<&str> {
+        self.0.archetype()
+    }
+
+    /// As [`AttributeSet::attachments`].
+    pub fn attachments(&self) -> impl Iterator<Item = (Attachment, Option<&str>, &Bundle)> {
+        self.0.attachments()
+    }
+
+    /// Each link that is bound, and the owner that it leads to. That one may have been despawned.
+    pub fn links(&self) -> impl Iterator<Item = (&str, Owner)> {
+        self.0.links()
+    }
+
+    /// As [`AttributeSet::snapshot`].
+    pub fn snapshot(&self) -> Snapshot {
+        self.0.snapshot()
+    }
+}
+
+impl std::fmt::Debug for HostedSet {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.snapshot().fmt(f)
+    }
+}
+
+/// Reads attributes in any [`Host`].
+pub trait ReadAttributes {
+    /// The attributes that serve `owner`: its own set or source, or else its nearest ancestor's.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSource`], and [`Error::Chain`] for an owner that is despawned.
+    fn attributes(&self, owner: Owner) -> Result<Reader<'_>, Error>;
+}
+
+impl<H: Host> ReadAttributes for H {
+    #[inline(always)]
+    fn attributes(&self, owner: Owner) -> Result<Reader<'_>, Error> {
+        Reader::find(self, self, owner)
+    }
+}
+
+impl ReadAttributes for dyn Host + '_ {
+    #[inline]
+    fn attributes(&self, owner: Owner) -> Result<Reader<'_>, Error> {
+        Reader::find(self, self, owner)
+    }
+}
+
+/// Writes attributes in any [`HostMut`].
+pub trait WriteAttributes {
+    /// Makes `writes` on the set that serves `owner`, all or none. Then handlers hear of each base
+    /// that has changed, and their commands are carried out.
+    ///
+    /// # Errors
+    ///
+    /// The error of `writes`, [`Error::NotASet`], and those of [`ReadAttributes::attributes`].
+    fn write<T>(
+        &mut self,
+        owner: Owner,
+        writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error>;
+}
+
+impl<H: HostMut> WriteAttributes for H {
+    fn write<T>(
+        &mut self,
+        owner: Owner,
+        writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        events::write(self, owner, writes)
+    }
+}
+
+impl WriteAttributes for dyn HostMut + '_ {
+    fn write<T>(
+        &mut self,
+        owner: Owner,
+        writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        events::write(self, owner, writes)
+    }
+}
