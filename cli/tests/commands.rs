@@ -105,6 +105,20 @@ fn every_kind_of_wrong_scenario_fails_with_its_place() {
         ("{ do = 'expect', owner = 'ghost', others = 0 }", "unknown owner"),
         ("{ do = 'set', values = { a = 2 }, refused = 'a' }", "the step succeeded"),
         ("{ do = 'detach', key = 'k', refused = 'scenario' }", "does not mention"),
+        ("{ do = 'expect', missing = ['a'] }", "expected a miss"),
+        (
+            "{ do = 'events', changes = [{ attribute = 'a', before = 1, after = 2 }] }",
+            "the events are []",
+        ),
+        (
+            "{ do = 'preview', steps = [{ do = 'set', values.a = 2 }], changes = {} }",
+            "are [a: 1 to 2]",
+        ),
+        ("{ do = 'preview', steps = [{ do = 'spawn' }], changes = {} }", "only steps that write"),
+        ("{ do = 'poll', changes = {} }", "no `watch` step"),
+        ("{ do = 'requires', modifiers = [], requires.a = 2, unmet = {} }", "are [a: 2]"),
+        ("{ do = 'explain', attribute = 'a', contains = ['a = 2'] }", "it is: a = 1"),
+        ("{ do = 'restore' }", "no snapshot"),
         ("{ do = 'atach' }", "did you mean `attach`"),
     ];
     for (step, wanted) in cases {

@@ -20,6 +20,9 @@ pub enum ChainError {
     /// The host cannot see state of this type, so it cannot say whether an owner has any.
     #[error("this host cannot see `{0}`: declare that type to it")]
     Hidden(&'static str),
+    /// The host cannot see an owner that the operation reaches.
+    #[error("this host cannot see {0}, though it exists")]
+    HiddenOwner(Owner),
     /// An owner or a registry has no hook with this key.
     #[error("there is no hook with the key `{0}`")]
     NoHook(String),

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Hooks, Registry};
 
-/// Anything that can have state: a character, a sword, a party. It is any 64 bits that the host
-/// picks, and the host never gives a despawned owner's to another.
+/// Anything that can have state: a character, a sword, a party. It is any 64 bits but all ones.
+/// The host picks it, and never gives a despawned owner's to another.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Owner(u64);
 
@@ -40,6 +40,7 @@ impl fmt::Debug for Owner {
 
 /// What a host knows of every owner.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Record<'a> {
     /// The next owner up its chain.
     pub parent: Option<Owner>,
@@ -47,6 +48,27 @@ pub struct Record<'a> {
     pub hooks: &'a Hooks,
     /// Its own flag. See [`Chain::is_active`](crate::Chain::is_active).
     pub is_active: bool,
+    /// The owner exists, and this view cannot see the rest. Whatever depends on that must fail.
+    pub is_hidden: bool,
+}
+
+impl<'a> Record<'a> {
+    /// That of an owner which exists, and which this view cannot see.
+    pub const HIDDEN: Self =
+        Self { parent: None, hooks: Hooks::NONE, is_active: false, is_hidden: true };
+
+    /// That of an active owner.
+    #[inline]
+    pub fn new(parent: Option<Owner>, hooks: Option<&'a Hooks>) -> Self {
+        Self { parent, hooks: hooks.unwrap_or(Hooks::NONE), is_active: true, is_hidden: false }
+    }
+
+    /// This record with another flag.
+    #[inline]
+    #[must_use]
+    pub fn active(self, is_active: bool) -> Self {
+        Self { is_active, ..self }
+    }
 }
 
 /// A host's answer when it has no access to a type of state. That is never the same as an owner

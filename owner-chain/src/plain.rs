@@ -210,7 +210,7 @@ impl Host for PlainHost {
     #[inline]
     fn record(&self, owner: Owner) -> Option<Record<'_>> {
         let Entry { parent, hooks, is_inactive, .. } = self.entry(owner)?;
-        Some(Record { parent: *parent, hooks, is_active: !is_inactive })
+        Some(Record::new(*parent, Some(hooks)).active(!is_inactive))
     }
 
     #[inline]

@@ -5,7 +5,8 @@ use std::process::Command;
 use serde::Deserialize;
 
 /// Each package, and all the packages of the workspace that it may depend on.
-const ARROWS: [(&str, &[&str]); 5] = [
+const ARROWS: [(&str, &[&str]); 6] = [
+    ("attributes-bevy", &["attributes-core", "attributes-owner-chain"]),
     ("attributes-owner-chain", &[]),
     ("attributes-document", &[]),
     ("attributes-core", &["attributes-document", "attributes-owner-chain"]),
@@ -35,7 +36,7 @@ struct Dependency {
 }
 
 #[test]
-fn arrows_point_one_way_and_no_library_knows_an_engine() {
+fn arrows_point_one_way_and_only_one_library_knows_an_engine() {
     let arguments = ["metadata", "--format-version=1", "--no-deps", "--offline"];
     let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
     let workspace: Workspace = serde_json::from_slice(&output.stdout).unwrap();
@@ -45,6 +46,7 @@ fn arrows_point_one_way_and_no_library_knows_an_engine() {
         for dependency in dependencies.iter().filter(|it| it.kind.as_deref() != Some("dev")) {
             let is_allowed = match dependency.path {
                 Some(_) => allowed.contains(&dependency.name.as_str()),
+                None if name == "attributes-bevy" => true,
                 None => !ENGINES.iter().any(|engine| dependency.name.starts_with(engine)),
             };
             assert!(is_allowed, "{name} must not depend on {}", dependency.name);

@@ -2,6 +2,7 @@
 
 mod game;
 mod naive;
+mod passes;
 
 use game::{Formula, Game, Modifier, Step};
 use game_attributes::{Attachment, AttributeSet, Batch, Error, Rules};

@@ -21,7 +21,7 @@ mod subject;
 
 use std::cell::RefCell;
 
-use attributes_owner_chain::{Host, Owner};
+use attributes_owner_chain::{ChainError, Host, Owner};
 
 pub(crate) use account::Detail;
 use memo::{Frame, Key, Memo};
@@ -121,7 +121,7 @@ impl<'a> Pass<'a> {
             return Ok((owner, self.source));
         }
         Source::nearest(self.host, owner).inspect_err(|error| {
-            if let Error::Chain(attributes_owner_chain::ChainError::Hidden(_)) = error {
+            if let Error::Chain(ChainError::Hidden(_) | ChainError::HiddenOwner(_)) = error {
                 self.fail::<()>(error.clone());
             }
         })

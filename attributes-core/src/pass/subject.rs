@@ -1,6 +1,6 @@
 //! Meeting a set: finding its extra inputs, and all that depends on them.
 
-use attributes_owner_chain::{Chain, Owner};
+use attributes_owner_chain::{Chain, ChainError, Owner};
 
 use super::memo::{Asking, Marks, Memo, Subject};
 use super::{Detail, Pass, Within};
@@ -47,7 +47,7 @@ impl<'a> Pass<'a> {
         // `touches` gets no way into this pass, so the memo can stay borrowed.
         let memo = &mut *self.memo.borrow_mut();
         let (first_page, first_asking) = (memo.add_pages(cache.page_count()), memo.askings.len());
-        self.note_providers(owner, set, &mut memo.askings);
+        self.note_providers(owner, set, memo);
         let subject = memo.subjects.len() as u32;
         memo.subjects.push(Subject {
             owner,
@@ -82,11 +82,14 @@ impl<'a> Pass<'a> {
         subject
     }
 
-    fn note_providers(&self, owner: Owner, set: &AttributeSet, askings: &mut Vec<Asking>) {
+    fn note_providers(&self, owner: Owner, set: &AttributeSet, memo: &mut Memo) {
         for (holder, record) in self.host.lineage(owner) {
+            if record.is_hidden {
+                memo.error = Some(ChainError::HiddenOwner(holder).into());
+            }
             for (index, hook) in record.hooks.as_slice().iter().enumerate() {
                 let Some(provider) = hook.code::<dyn ModifierProvider>() else { continue };
-                let mut note = |node| askings.push(Asking { holder, hook: index, node });
+                let mut note = |node| memo.askings.push(Asking { holder, hook: index, node });
                 let mut touches = Touches { rules: set.rules(), note: &mut note, hook };
                 let declared = hook.call(|| {
                     provider.touches(&mut touches);

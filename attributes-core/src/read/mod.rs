@@ -17,7 +17,7 @@ pub use watcher::{ValueChange, Watcher};
 
 use crate::pass::{Detail, Pass, Within};
 use crate::rules::RulesId;
-use crate::{AttributeSet, Bundle, Error, Fault, IntoBundle, Labels, Rules, ToAttribute};
+use crate::{AttributeSet, Bundle, Error, Fault, IntoBundle, Labels, Rules, Snapshot, ToAttribute};
 
 /// The attributes that serve one owner, found once. Every number that it gives is the effective
 /// one, with providers, links and combiners, whether a set or a game's own source is behind it.
@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
     ///
     /// A miss is [`Error::Unknown`] or [`Error::Miss`], and a handle of other rules is
     /// [`Error::ForeignHandle`]. A read that could not be right is [`Error::TooDeep`], or
-    /// [`ChainError::Hidden`](attributes_owner_chain::ChainError::Hidden).
+    /// [`Error::Chain`] if the host hides something that it needs.
     #[inline]
     pub fn get(&self, attribute: impl ToAttribute) -> Result<f64, Error> {
         let attribute = attribute.to_attribute(self.rules())?;
@@ -179,6 +179,19 @@ impl<'a> Reader<'a> {
             }
             Ok(unmet.into_values().collect())
         })
+    }
+
+    /// The state of the set.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotASet`].
+    pub fn snapshot(&self) -> Result<Snapshot, Error> {
+        self.set().map(AttributeSet::snapshot)
+    }
+
+    fn set(&self) -> Result<&'a AttributeSet, Error> {
+        if let Source::Set(set) = self.source { Ok(set) } else { Err(Error::NotASet(self.owner)) }
     }
 
     /// `bundle`, with the value that each of its captured modifiers has just now.

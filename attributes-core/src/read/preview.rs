@@ -3,9 +3,9 @@
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 
-use attributes_owner_chain::{Chain, Hidden, Hooks, Host, HostMut, Owner, Record, Registry};
+use attributes_owner_chain::{Chain, Hidden, Host, HostMut, Owner, Record, Registry};
 
-use super::{NOBODY, Reader, Source, ValueChange};
+use super::{NOBODY, Reader, ValueChange};
 use crate::{Batch, Error, HostedSet, ReadAttributes};
 
 /// The game as it would be after some writes. See [`Reader::preview`].
@@ -35,7 +35,7 @@ impl<'a> Reader<'a> {
         &self,
         writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
     ) -> Result<Preview<'a>, Error> {
-        let Source::Set(set) = self.source else { return Err(Error::NotASet(self.owner)) };
+        let set = self.set()?;
         let mut draft =
             Draft { host: self.host, sets: [(self.owner, HostedSet(set.clone()))].into() };
         Batch::hosted(&mut draft, self.owner, writes)?;
@@ -97,8 +97,7 @@ struct Draft<'a> {
 
 impl Host for Draft<'_> {
     fn record(&self, owner: Owner) -> Option<Record<'_>> {
-        let alone = Record { parent: None, hooks: Hooks::NONE, is_active: true };
-        if owner == NOBODY { Some(alone) } else { self.host.record(owner) }
+        if owner == NOBODY { Some(Record::new(None, None)) } else { self.host.record(owner) }
     }
 
     fn state_by_type(&self, owner: Owner, kind: TypeId) -> Result<Option<&dyn Any>, Hidden> {

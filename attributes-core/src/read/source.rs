@@ -33,6 +33,9 @@ impl<'a> Source<'a> {
         lineage: &mut impl Iterator<Item = (Owner, Record<'a>)>,
     ) -> Result<(Owner, Record<'a>, Self), Error> {
         for (holder, record) in lineage {
+            if record.is_hidden {
+                return Err(ChainError::HiddenOwner(holder).into());
+            }
             if let Some((hook, source)) = record.hooks.implementing().next() {
                 return Ok((holder, record, Self::Own(hook, source)));
             }
@@ -62,8 +65,9 @@ impl<'a> Reader<'a> {
         erased: &'a dyn Host,
         owner: Owner,
     ) -> Result<Self, Error> {
-        let provides =
-            |it: Record<'_>| it.hooks.implementing::<dyn ModifierProvider>().next().is_some();
+        let provides = |it: Record<'_>| {
+            it.is_hidden || it.hooks.implementing::<dyn ModifierProvider>().next().is_some()
+        };
         let mut lineage = host.lineage(owner);
         let (owner, record, source) = Source::first_in(host, owner, &mut lineage)?;
         let cached = match source {

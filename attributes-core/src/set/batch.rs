@@ -11,8 +11,8 @@ use crate::node::NodeId;
 use crate::read::{NOBODY, Source};
 use crate::rules::{AttributeRule, LinkId};
 use crate::{
-    Attribute, AttributeDef, Bundle, Error, HostedSet, IntoBundle, ReadAttributes, ToAttribute,
-    scratch,
+    Attribute, AttributeDef, Bundle, Error, HostedSet, IntoBundle, ReadAttributes, Rules,
+    ToAttribute, scratch,
 };
 
 /// Writes to one set, which happen together or not at all. Each is as the set's method of the same
@@ -82,6 +82,15 @@ impl AttributeSet {
 }
 
 impl Batch<'_> {
+    /// The rules of the set, with what it has defined so far.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotASet`] if the host does not let the set be changed.
+    pub fn rules(&mut self) -> Result<Rules, Error> {
+        Ok(self.set()?.rules.clone())
+    }
+
     /// Sets the base of an attribute.
     ///
     /// # Errors
@@ -218,7 +227,7 @@ impl Batch<'_> {
     ///
     /// As [`AttributeSet::restore`].
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        let rules = self.set()?.rules.clone();
+        let rules = self.rules()?;
         let restore = |registry: &Registry| AttributeSet::from_snapshot(&rules, snapshot, registry);
         let restored = match &self.place {
             Place::Alone(_) => restore(Registry::EMPTY),

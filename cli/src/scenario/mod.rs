@@ -1,8 +1,10 @@
 //! `attributes test`: scenario files, the unit tests of a game's numbers.
 
 mod expect;
+mod hooks;
 mod stage;
 mod step;
+mod write;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

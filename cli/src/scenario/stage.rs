@@ -1,23 +1,38 @@
-//! Acts a scenario out.
+//! Acts a scenario out, in a plain host.
 
 use std::collections::BTreeMap;
 
 use attributes_document::{Problem, Problems, Span, Text};
-use game_attributes::{AttributeSet, Batch, Bundle, BundleDef, Error, Rules};
+use game_attributes::{
+    AttributeSet, Chain, ChangeHandler, Error, Host, HostedSet, ModifierProvider, Owner, PlainHost,
+    ReadAttributes, Rules, Snapshot, Watcher, WriteAttributes,
+};
 
-use super::step::{Action, Numbers, Source, Step};
+use super::hooks::{Events, Provider};
+use super::step::{Action, Step};
 
-/// The owners of one scenario.
 pub(super) struct Stage {
     rules: Rules,
-    tolerance: f64,
-    owners: Vec<AttributeSet>,
-    names: BTreeMap<String, usize>,
+    pub(super) tolerance: f64,
+    pub(super) host: PlainHost,
+    pub(super) cast: Cast,
+    pub(super) watchers: BTreeMap<Owner, Watcher>,
+    pub(super) events: Events,
+}
+
+/// What a scenario has given names to.
+#[derive(Default)]
+pub(super) struct Cast {
+    owners: BTreeMap<String, Owner>,
+    last: Option<Owner>,
+    pub(super) snapshots: BTreeMap<String, Snapshot>,
 }
 
 impl Stage {
     pub(super) fn new(rules: Rules, tolerance: f64) -> Self {
-        Self { rules, tolerance, owners: Vec::new(), names: BTreeMap::new() }
+        let (mut host, events) = (PlainHost::new(), Events::default());
+        host.registry_mut().subscribers_mut().add(events.clone().into_hook("events"));
+        Self { rules, tolerance, host, cast: Cast::default(), watchers: BTreeMap::new(), events }
     }
 
     pub(super) fn run(&mut self, step: &Step) -> Result<(), Problems> {
@@ -35,112 +50,128 @@ impl Stage {
     }
 
     fn act(&mut self, step: &Step) -> Result<(), Problems> {
-        let tolerance = self.tolerance;
+        let (at, owner) = (Some(&step.span), self.cast.subject_of(step));
+        let find =
+            |name: &Option<Text>| name.as_ref().map(|name| self.cast.owner(name)).transpose();
         match &step.action {
-            Action::Spawn { archetype } => self.spawn(step.owner.as_ref(), archetype.as_ref()),
-            Action::Set(values) => {
-                write(self.owner(step)?, values, |it, name, x| it.set_base(name, x))
+            Action::Spawn { archetype, parent, has_attributes } => {
+                let set = match archetype {
+                    Some(name) => AttributeSet::with_archetype(&self.rules, name).at(name.span())?,
+                    None => AttributeSet::new(&self.rules),
+                };
+                self.spawn(step, find(parent)?, has_attributes.then_some(set))
             }
-            Action::Adjust(values) => {
-                write(self.owner(step)?, values, |it, name, x| it.adjust_base(name, x))
-            }
-            Action::Attach { key, bundle, params } => {
-                let bundle = self.bundle(bundle, params, &step.span)?;
-                let set = self.owner(step)?;
-                match key.as_deref().or(bundle.name()) {
-                    Some(key) => set.attach_as(key, &bundle),
-                    None => set.attach(&bundle),
+            Action::Despawn => self.host.despawn(owner?).at(at),
+            Action::Reparent(parent) => self.host.set_parent(owner?, find(parent)?).at(at),
+            Action::Activate(is_active) => self.host.set_active(owner?, *is_active).at(at),
+            Action::Provide { key, modifiers } => {
+                for (name, ..) in modifiers {
+                    self.rules.attribute(name).at(name.span())?;
                 }
-                .map(drop)
-                .at(&step.span)
+                let provider = Provider(modifiers.clone()).into_hook(key.as_str());
+                self.host.hooks_mut(owner?).map(|hooks| hooks.add(provider)).at(at)
             }
-            Action::Detach { key } => self.owner(step)?.detach_key(key).map(drop).at(key),
-            Action::Expect(expectation) => expectation.check(self.owner(step)?, tolerance),
+            Action::Enable { key, is_enabled } => self
+                .host
+                .hooks_mut(owner?)
+                .and_then(|hooks| hooks.set_enabled(key, *is_enabled))
+                .at(key.span()),
+            Action::Snapshot(name) => {
+                let snapshot =
+                    self.host.attributes(owner?).and_then(|reader| reader.snapshot()).at(at)?;
+                self.cast.snapshots.insert(name.to_string(), snapshot);
+                Ok(())
+            }
+            Action::Watch(names) => {
+                let (owner, names) = (owner?, names.iter().map(Text::as_str));
+                let watcher =
+                    self.host.attributes(owner).and_then(|it| Watcher::new(it, names)).at(at)?;
+                self.watchers.insert(owner, watcher);
+                Ok(())
+            }
+            Action::Write(write) => {
+                self.host.write(owner?, |batch| write.apply(batch, &self.cast, &step.span)).at(at)
+            }
+            Action::Check(check) => check.run(self, owner?, &step.span),
         }
     }
 
-    fn spawn(&mut self, name: Option<&Text>, archetype: Option<&Text>) -> Result<(), Problems> {
-        let set = match archetype {
-            Some(archetype) => {
-                AttributeSet::with_archetype(&self.rules, archetype).at(archetype)?
-            }
-            None => AttributeSet::new(&self.rules),
-        };
-        if let Some(name) = name {
-            if self.names.contains_key(name.as_str()) {
-                return Err(Problem::new(
-                    name.span(),
-                    format!("the owner `{name}` is spawned already"),
-                )
-                .into());
-            }
-            self.names.insert(name.to_string(), self.owners.len());
+    fn spawn(
+        &mut self,
+        step: &Step,
+        parent: Option<Owner>,
+        set: Option<AttributeSet>,
+    ) -> Result<(), Problems> {
+        if let Some(name) =
+            step.owner.as_ref().filter(|it| self.cast.owners.contains_key(it.as_str()))
+        {
+            return Err(Problem::new(
+                name.span(),
+                format!("the owner `{name}` is spawned already"),
+            )
+            .into());
         }
-        self.owners.push(set);
+        let owner = match set {
+            Some(set) => self.host.spawn_with(HostedSet::from(set)),
+            None => self.host.spawn(),
+        };
+        self.host
+            .set_parent(owner, parent)
+            .inspect_err(|_| _ = self.host.despawn(owner))
+            .at(Some(&step.span))?;
+        self.cast.owners.extend(step.owner.as_ref().map(|name| (name.to_string(), owner)));
+        self.cast.last = Some(owner);
         Ok(())
     }
 
-    fn owner(&mut self, step: &Step) -> Result<&mut AttributeSet, Problems> {
-        let Some(name) = &step.owner else {
-            let problem = || Problem::new(Some(&step.span), "there is no owner yet");
-            return self
-                .owners
-                .last_mut()
-                .ok_or_else(|| problem().help("start with a `spawn` step").into());
-        };
-        let index = self.names.get(name.as_str()).ok_or_else(|| {
-            let mut problems = Problems::default();
-            problems.unknown("owner", name, self.names.keys().map(String::as_str));
-            problems
-        })?;
-        Ok(&mut self.owners[*index])
-    }
-
-    fn bundle(&self, source: &Source, params: &Numbers, span: &Span) -> Result<Bundle, Problems> {
-        match source {
-            Source::Named(name) => {
-                let bundle = self.rules.bundle(name).at(name)?;
-                params
-                    .iter()
-                    .try_fold(bundle, |bundle, (name, value)| bundle.with(name, *value).at(name))
-            }
-            Source::Inline(modifiers) => {
-                let bundle = modifiers.iter().cloned().fold(BundleDef::new(), BundleDef::modifier);
-                let bundle =
-                    params.iter().fold(bundle, |it, (name, value)| it.param(name.clone(), *value));
-                Bundle::new(&self.rules, bundle).at(span)
-            }
-        }
-    }
-
     /// All that a step could change.
-    fn state(&self) -> impl PartialEq + use<> {
-        let of = |set: &AttributeSet| {
-            let numbers =
-                self.rules.attributes().map(|(_, it)| [set.base(it).ok(), set.get(it).ok()]);
-            (
-                Vec::from_iter(numbers),
-                Vec::from_iter(set.attachments().map(|(attachment, ..)| attachment)),
+    fn state(&self) -> Vec<String> {
+        let of = |owner| {
+            let values = self.host.attributes(owner).and_then(|reader| reader.values());
+            format!(
+                "{:?}",
+                (owner, self.host.record(owner), self.host.state::<HostedSet>(owner), values)
             )
         };
-        Vec::from_iter(self.owners.iter().map(of))
+        self.host.owners().map(of).collect()
     }
 }
 
-/// Writes all of `values` or none.
-fn write(
-    set: &mut AttributeSet,
-    values: &Numbers,
-    write_one: fn(&mut Batch<'_>, &str, f64) -> Result<(), Error>,
-) -> Result<(), Problems> {
-    let mut place = None;
-    let written = set.batch(|batch| {
-        values.iter().try_for_each(|(name, x)| {
-            place = name.span();
-            write_one(batch, name, *x)
+impl Cast {
+    pub(super) fn owner(&self, name: &Text) -> Result<Owner, Problems> {
+        self.owners.get(name.as_str()).copied().ok_or_else(|| {
+            let mut problems = Problems::default();
+            problems.unknown("owner", name, self.owners.keys().map(String::as_str));
+            problems
         })
-    });
-    written.map_err(|error| located(error, place))
+    }
+
+    fn subject_of(&self, step: &Step) -> Result<Owner, Problems> {
+        match (&step.owner, self.last) {
+            (Some(name), _) if !matches!(step.action, Action::Spawn { .. }) => self.owner(name),
+            (_, Some(last)) => Ok(last),
+            _ => Err(Problem::new(Some(&step.span), "there is no owner yet")
+                .help("start with a `spawn` step")
+                .into()),
+        }
+    }
+
+    pub(super) fn name(&self, owner: Owner) -> String {
+        let name = self.owners.iter().find(|(_, it)| **it == owner);
+        name.map_or_else(|| owner.to_string(), |(name, _)| name.clone())
+    }
+
+    /// `text`, with the name of each owner in place of its id.
+    pub(super) fn with_names(&self, text: &str) -> String {
+        let mut pieces = text.split('#');
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |all, piece| {
+            let (digits, rest) =
+                piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
+            all + &digits.parse().map_or(format!("#{digits}"), |id| self.name(Owner::from_bits(id)))
+                + rest
+        })
+    }
 }
 
 /// What a refusal says, without its places: a file's name must not satisfy `refused`.
@@ -150,25 +181,15 @@ fn words_of(refusal: &Problems) -> String {
 }
 
 /// Puts an error of the library at the place in the scenario that caused it.
-pub(super) trait At<T, P> {
-    fn at(self, place: &P) -> Result<T, Problems>;
+pub(super) trait At<T> {
+    fn at(self, span: Option<&Span>) -> Result<T, Problems>;
 }
 
-impl<T> At<T, Span> for Result<T, Error> {
-    fn at(self, span: &Span) -> Result<T, Problems> {
-        self.map_err(|error| located(error, Some(span)))
-    }
-}
-
-impl<T> At<T, Text> for Result<T, Error> {
-    fn at(self, text: &Text) -> Result<T, Problems> {
-        self.map_err(|error| located(error, text.span()))
-    }
-}
-
-fn located(error: Error, span: Option<&Span>) -> Problems {
-    match error {
-        Error::Invalid(problems) => problems,
-        _ => Problem::new(span, error.to_string()).into(),
+impl<T, E: Into<Error>> At<T> for Result<T, E> {
+    fn at(self, span: Option<&Span>) -> Result<T, Problems> {
+        self.map_err(|error| match error.into() {
+            Error::Invalid(problems) => problems,
+            error => Problem::new(span, error.to_string()).into(),
+        })
     }
 }

@@ -1,0 +1,157 @@
+//! The chain in any shape, and time in any steps.
+
+use std::any::{Any, TypeId};
+
+use attributes_owner_chain::*;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// A game's own host, whose parents may loop or be missing.
+struct Tangle(Vec<u64>);
+
+impl Host for Tangle {
+    fn record(&self, owner: Owner) -> Option<Record<'_>> {
+        let parent = *self.0.get(owner.to_bits() as usize)?;
+        Some(Record::new(Some(Owner::from_bits(parent)), None))
+    }
+
+    fn state_by_type(&self, _: Owner, _: TypeId) -> Result<Option<&dyn Any>, Hidden> {
+        Ok(None)
+    }
+
+    fn registry(&self) -> &Registry {
+        Registry::EMPTY
+    }
+}
+
+/// Runs again after `period`, `repeats` more times, and then cancels the task that it names.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+struct Task {
+    id: usize,
+    phase: u8,
+    period: u64,
+    repeats: u8,
+    cancels: usize,
+}
+
+/// When each task ran. Between steps the driver is saved, and loaded with other owner ids.
+fn history(tasks: &[(u64, u8, u64, u8, usize)], steps: &[u64]) -> Vec<(u64, u8, usize)> {
+    let (mut driver, mut timers, mut history) = (Driver::new(), Vec::new(), Vec::new());
+    for (id, &(delay, phase, period, repeats, cancels)) in tasks.iter().enumerate() {
+        let task = Task { id, phase, period, repeats, cancels };
+        timers
+            .push(driver.schedule(delay, Phase(phase), Owner::from_bits(id as u64), task).unwrap());
+    }
+    for &step in steps {
+        let run = |driver: &mut Driver<Task>, Due { owner, task, .. }| {
+            let Task { id, phase, period, repeats, cancels } = task;
+            history.push((driver.now().0, phase, id));
+            match repeats.checked_sub(1) {
+                Some(repeats) => {
+                    timers[id] = driver
+                        .schedule(period, Phase(phase), owner, Task { repeats, ..task })
+                        .unwrap()
+                }
+                None => _ = driver.cancel(timers[cancels % timers.len()]),
+            }
+        };
+        driver.advance(step, run).unwrap();
+        driver = serde_json::from_str(&serde_json::to_string(&driver).unwrap()).unwrap();
+        driver.remap(|owner| Owner::from_bits(1_000 - owner.to_bits()));
+    }
+    history
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(137), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_lineage_gives_each_owner_once_whatever_the_host_reports(length in 1..40u64, last_parent in 0..45u64, start in 0..40u64) {
+        let host = Tangle((1..length).chain([last_parent]).collect());
+        let mut wanted = Vec::new();
+        let mut next = start;
+        while next < length && !wanted.contains(&next) {
+            wanted.push(next);
+            next = host.0[next as usize];
+        }
+        let got = Vec::from_iter(host.lineage(Owner::from_bits(start)).map(|(it, _)| it.to_bits()));
+        prop_assert_eq!(got, wanted);
+    }
+
+    #[test]
+    fn the_plain_host_is_a_forest_after_any_steps(steps in vec((0..4u8, 0..12usize, 0..12usize), 0..80)) {
+        let (mut host, mut owners, mut parents) = (PlainHost::new(), Vec::new(), Vec::new());
+        // By index into `owners`: `None` once despawned, and otherwise its parent.
+        let above = |parents: &[Option<Option<usize>>], from: usize| {
+            Vec::from_iter(std::iter::successors(parents[from].map(|_| from), |&it| parents[it]?))
+        };
+        for (kind, a, b) in [(0, 0, 0)].into_iter().chain(steps) {
+            let (a, b) = (a % owners.len().max(1), b % owners.len().max(1));
+            match kind {
+                0 => (owners.push(host.spawn()), parents.push(Some(None))).0,
+                1 => {
+                    prop_assert_eq!(host.despawn(owners[a]).is_ok(), parents[a].is_some());
+                    parents = (0..owners.len()).map(|it| parents[it].filter(|_| !above(&parents, it).contains(&a))).collect();
+                }
+                _ => {
+                    let is_allowed = parents[a].and(parents[b]).is_some() && !above(&parents, b).contains(&a);
+                    prop_assert_eq!(host.set_parent(owners[a], owners[b]).is_ok(), is_allowed);
+                    parents[a] = if is_allowed { Some(Some(b)) } else { parents[a] };
+                }
+            }
+            for (index, &owner) in owners.iter().enumerate() {
+                let wanted = above(&parents, index).into_iter().map(|it| owners[it]);
+                prop_assert!(host.lineage(owner).map(|(it, _)| it).eq(wanted));
+            }
+        }
+    }
+
+    #[test]
+    fn any_split_of_time_runs_the_same_tasks_in_the_same_order(
+        tasks in vec((0..30u64, 0..3u8, 0..9u64, 0..5u8, 0..9usize), 1..9),
+        steps in vec(0..12u64, 1..12),
+    ) {
+        let total = steps.iter().sum();
+        let whole = history(&tasks, &[total]);
+        prop_assert!(whole.is_sorted_by_key(|&(tick, phase, _)| (tick, phase)));
+        prop_assert_eq!(&history(&tasks, &steps), &whole);
+        prop_assert_eq!(&history(&tasks, &[vec![1; total as usize], vec![0]].concat()), &whole);
+    }
+}
+
+#[test]
+fn tasks_of_one_tick_and_phase_run_in_the_order_scheduled_and_not_by_owner() {
+    let (mut driver, mut order) = (Driver::new(), String::new());
+    for (delay, phase, owner, task) in
+        [(6, 0, 0, 'e'), (5, 1, 9, 'b'), (5, 1, 1, 'c'), (5, 1, 5, 'd'), (5, 0, 7, 'a')]
+    {
+        driver.schedule(delay, Phase(phase), Owner::from_bits(owner), task).unwrap();
+    }
+    driver.advance(6, |_, due| order.push(due.task)).unwrap();
+    assert_eq!(order, "abcde");
+}
+
+#[test]
+fn a_task_that_keeps_rescheduling_itself_for_now_is_stopped_and_time_has_an_end() {
+    let (mut driver, mut refusals) = (Driver::new(), Vec::new());
+    driver.schedule(1, Phase(0), Owner::from_bits(0), ()).unwrap();
+    driver
+        .advance(5, |driver, due| {
+            refusals.extend(driver.schedule(0, Phase(0), due.owner, ()).err())
+        })
+        .unwrap();
+    assert_eq!(refusals, [ChainError::Runaway(1_000)]);
+    assert_eq!(driver.advance(u64::MAX, |_, _| ()), Err(ChainError::EndOfTime));
+    assert_eq!(driver.now(), Tick(5));
+}
+
+#[test]
+fn cancelled_tasks_do_not_pile_up() {
+    let mut driver = Driver::new();
+    for _ in 0..10_000 {
+        let timer = driver.schedule(1 << 40, Phase(0), Owner::from_bits(0), 7).unwrap();
+        assert_eq!([driver.cancel(timer), driver.cancel(timer)], [Some(7), None]);
+    }
+    assert!(serde_json::to_string(&driver).unwrap().len() < 500);
+}
