@@ -9,9 +9,13 @@ const TOLERANCE: f64 = 1e-5;
 
 pub fn check<C: Contender>() {
     for ((stat, ours), (_, theirs)) in readings::<Ours>().into_iter().zip(readings::<C>()) {
-        let is_close = (ours - theirs).abs() <= TOLERANCE * ours.abs();
-        assert!(is_close, "{} has {theirs} for {stat:?}, and we have {ours}", C::NAME);
+        assert_close(C::NAME, stat, theirs, ours);
     }
+}
+
+pub fn assert_close(peer: &str, stat: Stat, theirs: f64, ours: f64) {
+    let is_close = (ours - theirs).abs() <= TOLERANCE * ours.abs();
+    assert!(is_close, "{peer} has {theirs} for {stat:?}, and we have {ours}");
 }
 
 fn readings<C: Contender>() -> Vec<(Stat, f64)> {

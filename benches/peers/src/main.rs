@@ -2,9 +2,11 @@
 
 mod agreement;
 mod contenders;
+mod hosts;
 mod rows;
 mod season6;
 mod sheet;
+mod stat_query;
 mod timing;
 
 use std::path::PathBuf;
@@ -24,18 +26,22 @@ struct Cli {
     /// Run only this row
     #[arg(long)]
     row: Vec<Row>,
+    /// Time reads through a host, with providers and other extra inputs
+    #[arg(long, conflicts_with_all = ["row", "season6"])]
+    hosts: bool,
     /// Time game-attributes alone on the Season 6 rules in this folder
     #[arg(long, value_name = "FOLDER", conflicts_with = "row")]
     season6: Option<PathBuf>,
 }
 
-/// By row, the figure of each contender, with ours first.
+/// By row, the figure of each contender, with the one that ratios are to first.
 type Table = Vec<(String, Vec<(&'static str, f64)>)>;
 
 fn main() {
     let cli = Cli::parse();
     let table = match &cli.season6 {
         Some(folder) => season6::measure(folder),
+        None if cli.hosts => hosts::measure(),
         None => side_by_side(if cli.row.is_empty() {
             clap::ValueEnum::value_variants()
         } else {

@@ -40,7 +40,8 @@ pub fn data() -> (Vec<(Stat, Base)>, Vec<Gear>) {
 macro_rules! sheet {
     ($($primary:ident)*; $s:ident; $($derived:ident = $formula:expr;)*) => {
         #[allow(non_camel_case_types, reason = "they are spelt as in the sheet")]
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, bevy_stat_query::Stat)]
+        #[stat(value = "bevy_stat_query::types::StatFloatAdditive<f32>")]
         pub enum Stat { $($primary,)* $($derived,)* }
 
         impl Stat {

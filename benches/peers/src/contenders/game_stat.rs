@@ -20,9 +20,8 @@ pub struct Character {
 
 impl Formulas for Character {
     fn primary(&self, stat: Stat) -> f32 {
-        let it = &self.stats[stat as usize];
-        // `value` is cached, and does not notice a new base.
-        if stat == Stat::strength { it.value_with_base(it.base_value) } else { it.value() }
+        // `value` does not notice a new base, and is the slower even where the base stays.
+        self.derived(stat, || self.stats[stat as usize].base_value)
     }
 
     fn derived(&self, stat: Stat, base: impl FnOnce() -> f32) -> f32 {
