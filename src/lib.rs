@@ -6,3 +6,7 @@ pub use attributes_owner_chain::*;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 mod guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/owners.md")]
+mod owners {}

@@ -1,12 +1,13 @@
 //! The traits through which a game's own code takes part in a read.
 
 use std::any::Any;
+use std::fmt;
 
 use attributes_owner_chain::{Chain, Failure, Hook, Host, Owner, Seam};
 
 use crate::node::NodeId;
 use crate::pass::Pass;
-use crate::rules::{Term, Vocabulary};
+use crate::rules::{AttributeRule, Model, Term, Vocabulary};
 use crate::{Attribute, Error, Labels, Rules, ToAttribute};
 
 /// Contributes modifiers to the set on its owner, and to every set below that owner.
@@ -79,38 +80,52 @@ impl Seam for dyn AttributeSource {}
 /// Which attribute of which owner is being read, and the way to read anything else.
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
-    pub(crate) pass: &'a Pass<'a>,
-    pub(crate) rules: &'a Rules,
-    pub(crate) node: NodeId,
-    pub(crate) owner: Owner,
+    pub(crate) about: &'a Topic<'a>,
     pub(crate) holder: Owner,
+}
+
+/// What is being read. It is behind a reference so that a query passes in two registers.
+pub(crate) struct Topic<'a> {
+    pub(crate) pass: &'a Pass<'a>,
+    pub(crate) rule: &'a AttributeRule,
+    pub(crate) owner: Owner,
+}
+
+impl<'a> Topic<'a> {
+    /// The query for code on the owner itself.
+    pub(crate) fn query(&'a self) -> Query<'a> {
+        Query { about: self, holder: self.owner }
+    }
 }
 
 impl<'a> Query<'a> {
     /// The owner of the set or source that is being read. For a set in no host, it is nobody's id.
+    #[inline]
     pub fn owner(self) -> Owner {
-        self.owner
+        self.about.owner
     }
 
     /// The owner that the code being asked is attached to.
+    #[inline]
     pub fn holder(self) -> Owner {
         self.holder
     }
 
     /// The attribute that is being read.
+    #[inline]
     pub fn attribute(self) -> Attribute {
-        self.rules.handle(self.node)
+        self.about.rule.handle
     }
 
     /// Its name.
     #[inline]
     pub fn name(self) -> &'a str {
-        &self.rules.0.vocabulary.rule(self.node).name
+        &self.about.rule.name
     }
 
     /// The labels that the read carries.
     pub fn labels(self) -> &'a Labels {
-        self.pass.labels
+        self.about.pass.labels
     }
 
     /// Another attribute of the same owner.
@@ -119,7 +134,7 @@ impl<'a> Query<'a> {
     ///
     /// As [`get_on`](Self::get_on).
     pub fn get(self, attribute: impl ToAttribute) -> Result<f64, Error> {
-        self.get_on(self.owner, attribute)
+        self.get_on(self.about.owner, attribute)
     }
 
     /// An attribute of any owner, as a part of this read and with its labels. If that leads back
@@ -129,25 +144,29 @@ impl<'a> Query<'a> {
     ///
     /// As [`Reader::get`](crate::Reader::get).
     pub fn get_on(self, owner: Owner, attribute: impl ToAttribute) -> Result<f64, Error> {
-        self.pass.nested(|| self.pass.read(owner, &attribute))
+        self.about.pass.nested(|| self.about.pass.read(owner, &attribute))
     }
 
     /// An owner's state of the type `T`, if it has any. If the host cannot see that type, the whole
     /// read fails with an error that names it.
     pub fn state<T: Any>(self, owner: Owner) -> Option<&'a T> {
-        self.pass.host.state(owner).unwrap_or_else(|hidden| self.pass.fail(hidden.into()))
+        self.about
+            .pass
+            .host
+            .state(owner)
+            .unwrap_or_else(|hidden| self.about.pass.fail(hidden.into()))
     }
 
     /// The host, to look up parents and hooks in.
     pub fn host(self) -> &'a dyn Host {
-        self.pass.host
+        self.about.pass.host
     }
 }
 
 /// Where a provider puts its modifiers. It cannot see or clear those of others.
 pub struct Modifiers<'a> {
     pub(crate) vocabulary: &'a Vocabulary,
-    pub(crate) target: NodeId,
+    pub(crate) model: &'a Model,
     pub(crate) terms: &'a mut Vec<Term>,
     /// The tag and value of each that is faulty.
     pub(crate) faulty: Vec<(String, f64)>,
@@ -159,7 +178,7 @@ impl Modifiers<'_> {
     #[inline]
     pub fn add(&mut self, tag: &str, value: impl Into<f64>) {
         let value = value.into();
-        match self.vocabulary.tag(self.target, tag).filter(|_| value.is_finite()) {
+        match self.vocabulary.tag(self.model, tag).filter(|_| value.is_finite()) {
             Some(tag) => self.terms.push(Term::new(tag, value)),
             None => self.faulty.push((tag.into(), value)),
         }
@@ -180,14 +199,25 @@ impl Touches<'_> {
         (self.note)(None);
     }
 
-    /// It is to be asked about `attribute`. One that the set's rules lack is logged, once.
+    /// It is to be asked about `attribute`. A name that the set's rules lack is logged, once. So is
+    /// a handle of other rules, and the provider is then asked about every attribute.
     #[inline]
-    pub fn add(&mut self, attribute: &str) {
-        match self.rules.find_attribute(attribute) {
-            Some(attribute) => (self.note)(Some(attribute.node)),
-            None => self
-                .hook
-                .report(&format_args!("it touches `{attribute}`, which a set below it lacks")),
+    pub fn add(&mut self, attribute: impl ToAttribute) {
+        match attribute.find_in(self.rules) {
+            Some(Attribute { rules, node }) if self.rules.accepts(rules) => (self.note)(Some(node)),
+            found => self.miss(&attribute, found.is_some()),
+        }
+    }
+
+    #[cold]
+    fn miss(&mut self, attribute: &dyn ToAttribute, is_foreign: bool) {
+        let why = |f: &mut fmt::Formatter<'_>| {
+            self.rules.node(attribute).err().iter().try_for_each(|it| write!(f, "{it}"))
+        };
+        self.hook
+            .report(&format_args!("it touches what a set below it lacks: {}", fmt::from_fn(why)));
+        if is_foreign {
+            self.all();
         }
     }
 }
@@ -202,7 +232,7 @@ pub struct Stack<'a> {
 impl<'a> Stack<'a> {
     /// The tag and value of each.
     pub fn iter(self) -> impl Iterator<Item = (&'a str, f64)> + Clone {
-        self.terms.iter().map(|term| (self.vocabulary.tags.name(term.tag.id), term.value))
+        self.terms.iter().map(|term| (self.vocabulary.tags.name(term.tag.id()), term.value))
     }
 
     /// The values of those with this tag.

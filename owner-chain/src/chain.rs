@@ -14,6 +14,14 @@ pub struct Found<'a, S: ?Sized> {
     pub code: &'a S,
 }
 
+impl<S: ?Sized> Copy for Found<'_, S> {}
+
+impl<S: ?Sized> Clone for Found<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 /// What can be asked of any [`Host`].
 pub trait Chain: Host {
     /// The state of `owner` that has the type `T`, if it has any.
@@ -38,6 +46,29 @@ pub trait Chain: Host {
             first: [owner; NEAR],
             given: 0,
             length: usize::MAX,
+        }
+    }
+
+    /// The first answer that `ask` gives on the way up from `owner`. It is quicker than a search of
+    /// the [`lineage`](Self::lineage), since on a loop it may ask about an owner more than once.
+    #[inline(always)]
+    fn first_up_from<'a, T>(
+        &'a self,
+        owner: Owner,
+        mut ask: impl FnMut(Owner, Record<'a>) -> Option<T>,
+    ) -> Option<T> {
+        let (mut owner, mut steps, mut limit) = (owner, 0, NEAR);
+        loop {
+            let record = self.record(owner)?;
+            if let answer @ Some(_) = ask(owner, record) {
+                return answer;
+            }
+            (owner, steps) = (record.parent?, steps + 1);
+            if steps == NEAR {
+                limit += distinct_owners(self, owner);
+            } else if steps == limit {
+                return None;
+            }
         }
     }
 

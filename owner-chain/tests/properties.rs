@@ -76,7 +76,11 @@ proptest! {
             next = host.0[next as usize];
         }
         let got = Vec::from_iter(host.lineage(Owner::from_bits(start)).map(|(it, _)| it.to_bits()));
-        prop_assert_eq!(got, wanted);
+        prop_assert_eq!(&got, &wanted);
+        for id in 0..45 {
+            let found = host.first_up_from(Owner::from_bits(start), |it, _| (it.to_bits() == id).then_some(()));
+            prop_assert_eq!(found.is_some(), wanted.contains(&id));
+        }
     }
 
     #[test]

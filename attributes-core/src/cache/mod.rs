@@ -32,6 +32,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use page::Page;
+pub(crate) use parts::Parts;
 use plan::{Block, Recipe};
 pub(crate) use prototype::{Prototype, Reach};
 

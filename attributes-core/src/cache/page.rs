@@ -81,7 +81,7 @@ impl Page {
     }
 
     pub(super) fn add_live(&mut self, live: Live) {
-        self.waits |= live.target.bit();
+        self.waits |= live.waits();
         let wiring = self.wiring.get_or_insert_default();
         wiring.targets |= live.target.bit();
         wiring.live.push(live);
@@ -105,13 +105,18 @@ impl Page {
         (self.waits, self.exports) = (block.waits, block.exports);
         if let Some(wiring) = &mut self.wiring {
             wiring.targets = wiring.live.iter().fold(0, |mask, live| mask | live.target.bit());
-            self.waits |= wiring.targets;
+            wiring.live.iter().for_each(|live| self.waits |= live.waits());
             wiring.readers.iter().for_each(|reader| self.exports |= reader.input.bit());
         }
     }
 }
 
 impl Live {
+    /// Its target's bit, if it reads any attribute.
+    fn waits(&self) -> u64 {
+        self.modifier().inputs().next().map_or(0, |_| self.target.bit())
+    }
+
     #[inline]
     pub(super) fn modifier(&self) -> &Modifier {
         &self.bundle.0.rule.contents.modifiers[self.index as usize]

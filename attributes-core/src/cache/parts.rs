@@ -1,59 +1,102 @@
 //! What a node is made of. The cache evaluates from these, and so does a pass in scratch space.
 
-use super::Cache;
 use super::page::Page;
+use super::plan::{Recipe, Shortcut};
+use super::slots::Slot;
+use super::{Cache, Prototype};
 use crate::evaluation::Evaluation;
 use crate::fault::Observer;
 use crate::formula::{Line, Scope};
 use crate::node::{Group, NodeId};
 use crate::rules::{AttributeRule, Term};
 
+/// One node of one set, looked up once.
+pub(crate) struct Parts<'a> {
+    pub(crate) node: NodeId,
+    pub(crate) rule: &'a AttributeRule,
+    recipe: &'a Recipe,
+    shortcut: &'a Shortcut,
+    /// What the set has changed of it.
+    own: Option<(&'a Page, &'a Slot)>,
+    prototype: &'a Prototype,
+}
+
+impl Parts<'_> {
+    #[inline(always)]
+    pub(crate) fn base(&self, evaluation: &mut Evaluation<'_, impl Scope, impl Observer>) -> f64 {
+        match (&self.recipe.base, self.own) {
+            (Some(formula), _) => evaluation.base(formula),
+            (None, Some((_, slot))) => slot.base,
+            (None, None) => self.prototype.default_base(self.node),
+        }
+    }
+
+    /// What its modifiers do to its base, if that is a line.
+    #[inline(always)]
+    pub(crate) fn line(&self) -> &Line {
+        self.own.map_or(&self.recipe.line, |(_, slot)| &slot.line)
+    }
+
+    /// Adds the terms of all its modifiers that are present.
+    #[inline(always)]
+    pub(crate) fn gather(
+        &self,
+        evaluation: &mut Evaluation<'_, impl Scope, impl Observer>,
+        terms: &mut Vec<Term>,
+    ) {
+        // Too few to be worth a call to copy them.
+        self.recipe.constants.iter().for_each(|&term| terms.push(term));
+        for modifier in &self.recipe.live {
+            evaluation.modifier(modifier, &[], terms);
+        }
+        let Some((page, slot)) = self.own else { return };
+        page.slots.terms(slot).iter().for_each(|&term| terms.push(term));
+        if page.has_live(self.node) {
+            for live in page.live(self.node) {
+                evaluation.modifier(live.modifier(), &live.bundle.0.params, terms);
+            }
+        }
+    }
+
+    /// Its value by its shortcut, if that holds.
+    #[inline(always)]
+    pub(crate) fn shortcut(&self, value_of: impl Fn(NodeId) -> f64) -> Option<f64> {
+        self.shortcut.take(self.own.map(|(_, slot)| slot), value_of)
+    }
+
+    #[inline]
+    pub(crate) fn near_inputs(&self) -> u64 {
+        self.recipe.near_inputs
+    }
+}
+
 impl Cache {
+    /// For the node of a base, they are those of its attribute.
+    #[inline(always)]
+    pub(crate) fn parts(&self, node: NodeId) -> Parts<'_> {
+        let (block, page) = (self.block(node.value().page()), self.page(node.value().page()));
+        let (recipe, shortcut) = (&block.recipes[node.offset()], &block.shortcuts[node.offset()]);
+        let own = page.and_then(|page| Some((page, page.slots.get(node)?)));
+        Parts { node, rule: &recipe.rule, recipe, shortcut, own, prototype: &self.prototype }
+    }
+
     #[inline]
     pub(crate) fn rule(&self, node: NodeId) -> &AttributeRule {
         &self.recipe(node.value()).rule
     }
 
-    #[inline(always)]
-    pub(crate) fn base(
-        &self,
-        node: NodeId,
-        evaluation: &mut Evaluation<'_, impl Scope, impl Observer>,
-    ) -> f64 {
-        match &self.recipe(node.value()).base {
-            Some(formula) => evaluation.base(formula),
-            None => self.stored_base(node),
-        }
+    /// `node` and all that it needs, if none of those has a far input.
+    #[inline]
+    pub(crate) fn upstream_on_one_page(&self, node: NodeId) -> Option<u64> {
+        let block = self.block(node.page());
+        let waits = self.page(node.page()).map_or(block.waits, |page| page.waits);
+        Some(block.upstream[node.offset()]).filter(|upstream| upstream & waits == 0)
     }
 
-    /// What the modifiers of `node` do to its base, if that is a line.
-    #[inline(always)]
-    pub(crate) fn line(&self, node: NodeId) -> Line {
-        let slot = self.page(node.page()).and_then(|page| page.slots.get(node));
-        slot.map_or_else(|| self.recipe(node).line, |slot| slot.line)
-    }
-
-    /// Adds the terms of all the modifiers of `node` that are present.
-    #[inline(always)]
-    pub(crate) fn gather(
-        &self,
-        node: NodeId,
-        evaluation: &mut Evaluation<'_, impl Scope, impl Observer>,
-        terms: &mut Vec<Term>,
-    ) {
-        let recipe = self.recipe(node);
-        terms.extend(recipe.constants.iter().copied());
-        for modifier in &recipe.live {
-            evaluation.modifier(modifier, &[], terms);
-        }
-        if let Some(page) = self.page(node.page())
-            && let Some(slot) = page.slots.get(node)
-        {
-            terms.extend(page.slots.terms(slot).iter().copied());
-            for live in page.live(node) {
-                evaluation.modifier(live.modifier(), &live.bundle.0.params, terms);
-            }
-        }
+    /// `nodes` and all on their page that need them, through edges that are not far.
+    #[inline]
+    pub(crate) fn downstream(&self, nodes: Group) -> Group {
+        self.block(nodes.page).downstream_of(nodes)
     }
 
     /// Hands `visit` everything that the formulas of `node` mention.
@@ -91,7 +134,7 @@ impl Cache {
         pending: &mut Vec<Group>,
         mut mark: impl FnMut(Group) -> u64,
     ) {
-        let mut next = Some(self.block(nodes.page).downstream_of(nodes));
+        let mut next = Some(self.downstream(nodes));
         while let Some(nodes) = next {
             let page = self.page(nodes.page);
             let mask =

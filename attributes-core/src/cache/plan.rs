@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::slots::Slot;
 use super::{Prototype, Reach};
 use crate::formula::{Chain, Formula, Line};
 use crate::node::{Group, NodeId, PAGE};
@@ -162,6 +163,20 @@ impl Block {
 }
 
 impl Shortcut {
+    #[inline(always)]
+    pub(super) fn take(
+        &self,
+        slot: Option<&Slot>,
+        value_of: impl Fn(NodeId) -> f64,
+    ) -> Option<f64> {
+        let value = match (slot, &self.line) {
+            (Some(slot), _) => slot.line.apply(self.base.run(slot.base, value_of)),
+            (None, Some(line)) => line.apply(self.base.run(0.0, value_of)),
+            (None, None) => self.base.run(0.0, value_of),
+        };
+        (self.low <= value && value <= self.high).then_some(value)
+    }
+
     fn none() -> Self {
         Self { base: Chain::default(), line: Some(Line::UNKNOWN), low: f64::NAN, high: f64::NAN }
     }

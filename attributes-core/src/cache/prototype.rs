@@ -75,10 +75,10 @@ struct Troubled(Vec<NodeId>);
 
 impl Observer for Troubled {
     fn fault(&mut self, rule: &AttributeRule, _: Part, _: impl FnOnce() -> Fault) {
-        self.0.push(rule.node);
+        self.0.push(rule.handle.node);
     }
 
     fn ignored(&mut self, rule: &AttributeRule) {
-        self.0.push(rule.node);
+        self.0.push(rule.handle.node);
     }
 }

@@ -158,15 +158,16 @@ impl Cache {
         #[cfg(test)]
         tests::COMPUTED.with_borrow_mut(|computed| computed.push(node));
 
-        let evaluation = &mut Evaluation::new(self.rule(node), self, observer);
-        let base = self.base(node, evaluation);
+        let parts = self.parts(node);
+        let evaluation = &mut Evaluation::new(parts.rule, self, observer);
+        let base = parts.base(evaluation);
         if node.is_base() {
             return base;
         }
-        let mut value = self.line(node).apply(base);
+        let mut value = parts.line().apply(base);
         if !value.is_finite() {
             value = scratch::with(&TERMS, |terms| {
-                self.gather(node, evaluation, terms);
+                parts.gather(evaluation, terms);
                 terms.sort_unstable_by(Term::order);
                 evaluation.stack(base, terms)
             });
@@ -183,17 +184,12 @@ fn take_shortcuts(mut mask: u64, page: &Page, block: &Block) -> u64 {
         // Only its offset matters here.
         let node = NodeId::at(0, mask.trailing_zeros() as usize);
         let shortcut = &block.shortcuts[node.offset()];
-        let base = |stored| shortcut.base.run(stored, |input| page.values.get(input));
-        let value = match (page.slots.get(node), &shortcut.line) {
-            (Some(slot), _) => slot.line.apply(base(slot.base)),
-            (None, Some(line)) => line.apply(base(0.0)),
-            (None, None) => base(0.0),
-        };
-        if !(shortcut.low <= value && value <= shortcut.high) {
+        let Some(value) = shortcut.take(page.slots.get(node), |it| page.values.get(it)) else {
             break;
-        }
+        };
         #[cfg(test)]
-        tests::COMPUTED.with_borrow_mut(|it| it.push(block.recipes[node.offset()].rule.node));
+        tests::COMPUTED
+            .with_borrow_mut(|it| it.push(block.recipes[node.offset()].rule.handle.node));
         page.values.set(node, value);
         mask &= mask - 1;
     }

@@ -5,7 +5,7 @@ use crate::catalog::Catalog;
 
 /// A tag's index among those of its rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct TagId(u16);
+pub(crate) struct TagId(pub(crate) u16);
 
 impl TagId {
     /// The tag of a modifier that no model will read.

@@ -147,13 +147,8 @@ fn announce(host: &dyn Host, owner: Owner, changed: &[(NodeId, f64)], commands: 
             }
             handler
         });
-        let change = BaseChange {
-            owner,
-            attribute: set.rules().handle(node),
-            name: rule.name.clone(),
-            before,
-            after,
-        };
+        let change =
+            BaseChange { owner, attribute: rule.handle, name: rule.name.clone(), before, after };
         let subscribers = host.registry().subscribers().implementing::<dyn ChangeHandler>();
         for (hook, handler) in named.into_iter().chain(subscribers) {
             let earlier = commands.0.len();

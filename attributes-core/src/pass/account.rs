@@ -1,10 +1,11 @@
 //! Writes down what a pass does, when faults or an explanation are asked for.
 
-use attributes_owner_chain::{Hook, Owner};
-
-use super::{Pass, Within};
+use super::Pass;
+use super::evaluate::{Holder, Stages};
+use super::provide::Provider;
 use crate::evaluation::Evaluation;
 use crate::fault::{Log, Observer, Part};
+use crate::formula::Scope;
 use crate::node::NodeId;
 use crate::read::NOBODY;
 use crate::rules::{AttributeRule, Modifier, Outcome, Term, Vocabulary};
@@ -52,8 +53,7 @@ impl Witness {
 
     pub(super) fn provided(
         &mut self,
-        hook: &Hook,
-        holder: Owner,
+        provider: &Provider<'_>,
         terms: &[Term],
         verdict: Verdict,
         faulty: &[(String, f64)],
@@ -62,9 +62,10 @@ impl Witness {
         if !self.itemizes() {
             return;
         }
-        let origin = || Origin::Provider { key: hook.key().into(), holder };
+        let origin =
+            || Origin::Provider { key: provider.hook.key().into(), holder: provider.holder };
         for &term in terms {
-            let tag = vocabulary.tags.name(term.tag.id);
+            let tag = vocabulary.tags.name(term.tag.id());
             let contribution = Contribution::new(origin(), tag, Some(term.value), verdict);
             self.item(contribution, (verdict == Verdict::Counted).then_some(term));
         }
@@ -102,13 +103,13 @@ impl Observer for Witness {
     }
 }
 
-impl<'a> Within<'a> {
+impl Holder<'_> {
     /// Gathers the terms of `node` from each modifier in turn. The cache has the same terms, but
     /// not where they came from.
     pub(super) fn gather_itemized(
         &self,
         node: NodeId,
-        steps: &mut Evaluation<'_, Within<'a>, Witness>,
+        steps: &mut Evaluation<'_, impl Scope, Witness>,
         terms: &mut Vec<Term>,
     ) {
         let mut run = |origin: Origin, modifier: &Modifier, params: &[f64]| {
@@ -119,7 +120,7 @@ impl<'a> Within<'a> {
                 Outcome::Ignored => (None, Verdict::Unread),
                 Outcome::Faulty(..) => (None, Verdict::Faulty),
             };
-            let tag = self.set.rules().0.vocabulary.tags.name(modifier.tag.id);
+            let tag = self.set.rules().0.vocabulary.tags.name(modifier.tag.id());
             let contribution = Contribution {
                 formula: modifier.value.text.as_deref().map(String::from),
                 condition: modifier
@@ -154,19 +155,20 @@ impl<'a> Within<'a> {
     }
 
     #[inline]
-    pub(super) fn write_down(&self, visit: u32, numbers: [f64; 3], witness: Witness) {
+    pub(super) fn write_down(&self, visit: u32, stages: &Stages, witness: Witness) {
         if let Some(notes) = witness.0 {
-            self.complete(visit, numbers, notes.explained);
+            self.complete(visit, stages, notes.explained);
         }
     }
 
-    fn complete(&self, visit: u32, numbers: [f64; 3], noted: Explained) {
+    fn complete(&self, visit: u32, stages: &Stages, noted: Explained) {
         let memo = &mut *self.pass.memo.borrow_mut();
         let (node, entry) =
             (memo.visits[visit as usize].key.node, &mut memo.account[visit as usize]);
         let (rule, base_formula) = (self.set.cache.rule(node), self.set.layer().base(node));
         let is_derived = self.set.cache.is_derived(node.value());
-        let [base, stacked, value] = numbers.map(|number| number + 0.0);
+        let [base, stacked, value] =
+            [stages.base, stages.stacked, stages.value].map(|number| number + 0.0);
         *entry = Explained {
             owner: Some(self.owner).filter(|&owner| owner != NOBODY),
             attribute: self.set.rules().0.vocabulary.spell(node),

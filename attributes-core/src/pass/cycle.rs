@@ -2,6 +2,7 @@
 
 use super::Pass;
 use super::account::Witness;
+use super::evaluate::Stages;
 use super::memo::{Frame, Memo};
 use crate::Cycle;
 use crate::evaluation::Evaluation;
@@ -28,7 +29,7 @@ impl Pass<'_> {
                 continue;
             }
             let within = self.subject(key.subject, &memo);
-            let cache = &within.set.cache;
+            let cache = &within.holder.set.cache;
             cache.for_each_input(key.node, |inputs| {
                 for input in inputs.nodes() {
                     let open = memo
@@ -44,11 +45,11 @@ impl Pass<'_> {
 
             let (rule, mut witness) = (cache.rule(key.node), Witness::new(self.detail));
             let mut steps = Evaluation::new(rule, &within, &mut witness);
-            let base = cache.base(key.node, &mut steps);
+            let base = cache.parts(key.node).base(&mut steps);
             let value = if key.node.is_base() { base } else { steps.bound(base) };
             let cause = || Cause::Cycle(self.path(visit, &self.memo.borrow()));
             witness.fault(rule, Part::Inputs, || rule.fault(Part::Inputs, cause(), None));
-            within.write_down(visit, [base, base, value], witness);
+            within.holder.write_down(visit, &Stages { base, stacked: base, value }, witness);
 
             memo = self.memo.borrow_mut();
             let visit = &mut memo.visits[visit as usize];
@@ -68,8 +69,8 @@ impl Pass<'_> {
         let spans_owners = ring.iter().any(|key| key.subject != ring[0].subject);
         let names = ring.iter().map(|key| {
             let within = self.subject(key.subject, memo);
-            let name = within.set.rules().0.vocabulary.spell(key.node);
-            if spans_owners { format!("{name} of {}", within.owner) } else { name }
+            let name = within.holder.set.rules().0.vocabulary.spell(key.node);
+            if spans_owners { format!("{name} of {}", within.holder.owner) } else { name }
         });
         Cycle(names.collect())
     }

@@ -1,12 +1,14 @@
 //! Meeting a set: finding its extra inputs, and all that depends on them.
 
-use attributes_owner_chain::{Chain, ChainError, Owner};
+use attributes_owner_chain::{Chain, Owner};
 
+use super::evaluate::Holder;
 use super::memo::{Asking, Marks, Memo, Subject};
+use super::provide::touched;
 use super::{Detail, Pass, Within};
 use crate::node::{Group, NodeId};
 use crate::read::Source;
-use crate::{AttributeSet, HostedSet, ModifierProvider, Touches};
+use crate::{AttributeSet, HostedSet};
 
 impl<'a> Pass<'a> {
     /// The set where the read began.
@@ -24,7 +26,8 @@ impl<'a> Pass<'a> {
             None => None,
         };
         drop(memo);
-        Within { pass: self, subject: known.unwrap_or_else(|| self.meet(owner, set)), owner, set }
+        let subject = known.unwrap_or_else(|| self.meet(owner, set));
+        Within { holder: Holder { pass: self, owner, set }, subject }
     }
 
     /// A set that has been met.
@@ -34,12 +37,8 @@ impl<'a> Pass<'a> {
             Source::Set(set) if owner == self.owner => Some(set),
             _ => self.host.state::<HostedSet>(owner).ok().flatten().map(|hosted| &hosted.0),
         };
-        Within {
-            pass: self,
-            subject,
-            owner,
-            set: set.expect("a host does not change during a read"),
-        }
+        let set = set.expect("a host does not change during a read");
+        Within { holder: Holder { pass: self, owner, set }, subject }
     }
 
     fn meet(&self, owner: Owner, set: &AttributeSet) -> u32 {
@@ -47,7 +46,11 @@ impl<'a> Pass<'a> {
         // `touches` gets no way into this pass, so the memo can stay borrowed.
         let memo = &mut *self.memo.borrow_mut();
         let (first_page, first_asking) = (memo.add_pages(cache.page_count()), memo.askings.len());
-        self.note_providers(owner, set, memo);
+        let found = self.for_each_provider(owner, |provider, hook| {
+            let holder = provider.holder;
+            touched(provider, set, &mut |node| memo.askings.push(Asking { holder, hook, node }));
+        });
+        memo.error = memo.error.take().or(found.err().map(Into::into));
         let subject = memo.subjects.len() as u32;
         memo.subjects.push(Subject {
             owner,
@@ -80,26 +83,6 @@ impl<'a> Pass<'a> {
             set.trace(node.into(), marks, &mut memo.pending);
         }
         subject
-    }
-
-    fn note_providers(&self, owner: Owner, set: &AttributeSet, memo: &mut Memo) {
-        for (holder, record) in self.host.lineage(owner) {
-            if record.is_hidden {
-                memo.error = Some(ChainError::HiddenOwner(holder).into());
-            }
-            for (index, hook) in record.hooks.as_slice().iter().enumerate() {
-                let Some(provider) = hook.code::<dyn ModifierProvider>() else { continue };
-                let mut note = |node| memo.askings.push(Asking { holder, hook: index, node });
-                let mut touches = Touches { rules: set.rules(), note: &mut note, hook };
-                let declared = hook.call(|| {
-                    provider.touches(&mut touches);
-                    Ok(())
-                });
-                if declared.is_err() {
-                    touches.all();
-                }
-            }
-        }
     }
 }
 

@@ -97,7 +97,11 @@ impl<'a> Reader<'a> {
         let node = self.rules().node(attribute)?;
         match self.source {
             Source::Set(set) if self.cached != RulesId::NONE => Ok(set.cache.read(node)),
-            _ => self.pass(Detail::Value, |pass| pass.read_node(self.owner, self.source, node)),
+            _ => self.pass(Detail::Value, |pass| {
+                let swept =
+                    if let Source::Set(set) = self.source { pass.sweep(set, node) } else { None };
+                swept.map_or_else(|| pass.read_node(self.owner, self.source, node), Ok)
+            }),
         }
     }
 

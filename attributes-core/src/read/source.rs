@@ -1,6 +1,6 @@
 //! Finding what serves an owner.
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
 
 use attributes_owner_chain::{Chain, ChainError, Hidden, Hook, Host, Owner, Record, Registry};
 
@@ -17,35 +17,31 @@ pub(crate) enum Source<'a> {
 
 impl<'a> Source<'a> {
     /// The source on `owner` or on its nearest ancestor that has one, and which owner that is.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn nearest(
         host: &'a (impl Host + ?Sized),
         owner: Owner,
     ) -> Result<(Owner, Self), Error> {
-        Self::first_in(host, owner, &mut host.lineage(owner))
-            .map(|(holder, _, source)| (holder, source))
-    }
-
-    #[inline(always)]
-    fn first_in(
-        host: &'a (impl Host + ?Sized),
-        owner: Owner,
-        lineage: &mut impl Iterator<Item = (Owner, Record<'a>)>,
-    ) -> Result<(Owner, Record<'a>, Self), Error> {
-        for (holder, record) in lineage {
-            if record.is_hidden {
-                return Err(ChainError::HiddenOwner(holder).into());
-            }
+        let found = host.first_up_from(owner, |holder, record| {
             if let Some((hook, source)) = record.hooks.implementing().next() {
-                return Ok((holder, record, Self::Own(hook, source)));
+                return Some((holder, Some(Self::Own(hook, source))));
             }
-            if let Some(HostedSet(set)) = host.state(holder)? {
-                return Ok((holder, record, Self::Set(set)));
+            match host.state_by_type(holder, TypeId::of::<HostedSet>()) {
+                Ok(None) if !record.is_hidden => None,
+                state => Some((
+                    holder,
+                    state
+                        .ok()
+                        .flatten()
+                        .and_then(<dyn Any>::downcast_ref)
+                        .map(|HostedSet(set)| Self::Set(set)),
+                )),
             }
+        });
+        match found {
+            Some((holder, Some(source))) => Ok((holder, source)),
+            other => Err(why_none(host, owner, other.map(|(hidden, _)| hidden))),
         }
-        Err(host
-            .record(owner)
-            .map_or(ChainError::NoOwner(owner).into(), |_| Error::NoSource(owner)))
     }
 
     #[inline]
@@ -54,6 +50,19 @@ impl<'a> Source<'a> {
             Self::Set(set) => set.rules(),
             Self::Own(_, source) => source.rules(),
         }
+    }
+}
+
+/// Why `owner` has no source, where the way up ended at an owner whose set is `hidden`, or did not.
+#[cold]
+fn why_none(host: &(impl Host + ?Sized), owner: Owner, hidden: Option<Owner>) -> Error {
+    match hidden {
+        Some(at) if host.record(at).is_some_and(|it| it.is_hidden) => {
+            ChainError::HiddenOwner(at).into()
+        }
+        Some(_) => ChainError::Hidden(type_name::<HostedSet>()).into(),
+        None if host.record(owner).is_none() => ChainError::NoOwner(owner).into(),
+        None => Error::NoSource(owner),
     }
 }
 
@@ -68,10 +77,11 @@ impl<'a> Reader<'a> {
         let provides = |it: Record<'_>| {
             it.is_hidden || it.hooks.implementing::<dyn ModifierProvider>().next().is_some()
         };
-        let mut lineage = host.lineage(owner);
-        let (owner, record, source) = Source::first_in(host, owner, &mut lineage)?;
+        let (owner, source) = Source::nearest(host, owner)?;
         let cached = match source {
-            Source::Set(set) if !provides(record) && !lineage.any(|(_, it)| provides(it)) => {
+            Source::Set(set)
+                if host.first_up_from(owner, |_, it| provides(it).then_some(())).is_none() =>
+            {
                 set.cached
             }
             _ => RulesId::NONE,

@@ -8,7 +8,7 @@ use super::{Rules, RulesId};
 use crate::fault::LoggedOnce;
 use crate::formula::Formula;
 use crate::node::NodeId;
-use crate::{Error, Round};
+use crate::{Error, Round, Text};
 
 /// An attribute whose name was looked up once, by [`Rules::attribute`]. It works on every set of
 /// those rules, and any other set refuses it.
@@ -26,6 +26,12 @@ pub trait ToAttribute {
     ///
     /// [`Error::Unknown`] if `rules` have no such attribute.
     fn to_attribute(&self, rules: &Rules) -> Result<Attribute, Error>;
+
+    /// The same, for when a miss is ordinary and needs no message.
+    #[inline]
+    fn find_in(&self, rules: &Rules) -> Option<Attribute> {
+        self.to_attribute(rules).ok()
+    }
 }
 
 impl ToAttribute for Attribute {
@@ -35,30 +41,39 @@ impl ToAttribute for Attribute {
     }
 }
 
-impl ToAttribute for str {
-    #[inline]
-    fn to_attribute(&self, rules: &Rules) -> Result<Attribute, Error> {
-        rules.attribute(self)
-    }
+macro_rules! name_to_attribute {
+    ($($name:ty),+) => {$(
+        impl ToAttribute for $name {
+            #[inline]
+            fn to_attribute(&self, rules: &Rules) -> Result<Attribute, Error> {
+                rules.attribute(self)
+            }
+
+            #[inline]
+            fn find_in(&self, rules: &Rules) -> Option<Attribute> {
+                rules.find_attribute(self)
+            }
+        }
+    )+};
 }
 
-impl ToAttribute for String {
-    #[inline]
-    fn to_attribute(&self, rules: &Rules) -> Result<Attribute, Error> {
-        rules.attribute(self)
-    }
-}
+name_to_attribute!(str, String, Text);
 
 impl<T: ToAttribute + ?Sized> ToAttribute for &T {
     #[inline]
     fn to_attribute(&self, rules: &Rules) -> Result<Attribute, Error> {
         T::to_attribute(self, rules)
     }
+
+    #[inline]
+    fn find_in(&self, rules: &Rules) -> Option<Attribute> {
+        T::find_in(self, rules)
+    }
 }
 
 /// What no archetype can change about an attribute.
 pub(crate) struct AttributeRule {
-    pub(crate) node: NodeId,
+    pub(crate) handle: Attribute,
     pub(crate) name: Arc<str>,
     pub(crate) model: Arc<Model>,
     pub(crate) round: Option<Round>,
@@ -71,6 +86,11 @@ pub(crate) struct AttributeRule {
 }
 
 impl AttributeRule {
+    /// `strength`, for `wielder.strength`.
+    pub(crate) fn far_name(&self) -> &str {
+        self.name.split_once('.').map_or("", |(_, name)| name)
+    }
+
     #[inline]
     pub(crate) fn is_bounded(&self) -> bool {
         self.round.is_some() || self.min.is_some() || self.max.is_some()

@@ -29,7 +29,8 @@ impl Rules {
         let links = distinct(NameKind::Link, &definitions.links, problems);
         let linked = link::attributes(&links, problems);
         let attributes = layout(&definitions, &Vec::from_iter(own.iter().copied().chain(&linked)));
-        let vocabulary = vocabulary(&definitions, &attributes, &links, problems);
+        let id = RulesId::next();
+        let vocabulary = vocabulary(id, &definitions, &attributes, &links, problems);
 
         let bases = attributes.iter().map(|(name, attribute)| (name, &attribute.base));
         let root = Layer::compile(None, None, bases, &definitions.modifiers, &vocabulary, problems);
@@ -45,7 +46,6 @@ impl Rules {
 
         let modifiers = contents.items().flat_map(|contents| &contents.modifiers);
         let ranks = Ranks::new(&vocabulary, edges().chain(modifiers.flat_map(Modifier::edges)));
-        let id = RulesId::next();
         let bundles = contents.map(|name, it| {
             Bundle::assemble(id, Source::Named(name.to_string()), it.clone(), &ranks)
         });
@@ -96,6 +96,7 @@ fn layout<'a>(
 }
 
 fn vocabulary(
+    id: RulesId,
     definitions: &RulesBuilder,
     attributes: &[&(Text, AttributeDef)],
     links: &[&(Text, LinkDef)],
@@ -118,7 +119,7 @@ fn vocabulary(
         (models.into(), tags.into(), link::compile(links, &names, problems));
     let mut vocabulary =
         Vocabulary { names, attributes: Vec::new(), tables, models, tags, labels, links };
-    attributes.iter().for_each(|(name, it)| vocabulary.add_attribute(name, it, problems));
+    attributes.iter().for_each(|(name, it)| vocabulary.add_attribute(id, name, it, problems));
     vocabulary
 }
 

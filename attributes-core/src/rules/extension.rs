@@ -106,7 +106,7 @@ impl Rules {
             Place::Plain,
             &mut problems,
         );
-        vocabulary.add_attribute(name, &definition, &mut problems);
+        vocabulary.add_attribute(id, name, &definition, &mut problems);
         problems.or(())?;
         let node = NodeId::of_attribute(vocabulary.names.add(name, ()));
 

@@ -179,9 +179,10 @@ impl Rules {
 
     #[inline]
     pub(crate) fn handle(&self, node: NodeId) -> Attribute {
-        let from_last = self.0.vocabulary.attributes.len() - 1 - node.attribute();
-        let defined = self.0.defined.iter().nth_back(from_last);
-        Attribute { rules: defined.map_or(self.0.id, |defined| defined.id), node }
+        match self.0.defined.is_empty() {
+            true => Attribute { rules: self.0.id, node },
+            false => self.0.vocabulary.rule(node).handle,
+        }
     }
 
     /// The node of an attribute, if its handle is one of these rules.

@@ -5,7 +5,9 @@ use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use crate::Verdict;
-use crate::formula::{Formula, Line, LineFormula, Program, Reduction, Scope, TagId, Variable};
+use crate::formula::{
+    Formula, Line, LineFormula, Program, Reduction, Scope, TagId, Tags, Variable,
+};
 use crate::node::NodeId;
 
 /// A model is simplified for each combination of this many of its tags.
@@ -16,6 +18,8 @@ pub(crate) struct Model {
     pub(crate) formula: Formula,
     /// The tags that it reads.
     pub(super) tags: Vec<TagId>,
+    /// The tag `flat`, if it reads that.
+    pub(super) flat: Option<Tag>,
     /// Whether it takes modifiers of any tag and reads none, as `none` does. So does a model with
     /// problems, in rules that will be refused.
     pub(crate) is_off: bool,
@@ -29,12 +33,21 @@ struct Variant {
     line: Option<LineFormula>,
 }
 
-/// A modifier's tag, as its attribute's model knows it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Tag {
-    pub(crate) id: TagId,
+/// A modifier's tag, as its attribute's model knows it. It is one word, so that it moves as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Tag(u32);
+
+impl Tag {
+    #[inline]
+    pub(crate) fn id(self) -> TagId {
+        TagId((self.0 >> u16::BITS) as u16)
+    }
+
     /// Its bit among the model's tags, or 0 if the model does not track it.
-    presence: u8,
+    #[inline]
+    fn presence(self) -> u8 {
+        self.0 as u8
+    }
 }
 
 /// A modifier that is present, with its value worked out.
@@ -58,20 +71,28 @@ impl Term {
         match (self.value, other.value) {
             (a, b) if a < b => Ordering::Less,
             (a, b) if a > b => Ordering::Greater,
-            _ => self.tag.id.cmp(&other.tag.id),
+            _ => { self.tag }.cmp(&{ other.tag }),
         }
     }
 }
 
 impl Model {
-    pub(super) fn new(name: &str, formula: Formula, tags: Vec<TagId>, is_off: bool) -> Self {
+    pub(super) fn new(
+        name: &str,
+        formula: Formula,
+        tags: Vec<TagId>,
+        all: &Tags,
+        is_off: bool,
+    ) -> Self {
         let variants = (0..1 << tags.len().min(TRACKED_TAGS)).map(|_| OnceLock::new()).collect();
-        Self { name: name.into(), formula, tags, is_off, variants }
+        let model = Self { name: name.into(), formula, tags, flat: None, is_off, variants };
+        let flat = all.id("flat").filter(|id| model.tags.contains(id)).map(|id| model.tag(id));
+        Self { flat, ..model }
     }
 
     pub(super) fn tag(&self, id: TagId) -> Tag {
         let place = self.tags.iter().take(TRACKED_TAGS).position(|&tag| tag == id);
-        Tag { id, presence: place.map_or(0, |place| 1 << place) }
+        Tag(u32::from(id.0) << u16::BITS | place.map_or(0, |place| 1 << place))
     }
 
     /// Combines `base` with `terms`, which are in order. The result may not be finite.
@@ -113,10 +134,10 @@ impl Model {
 
     #[inline(always)]
     fn variant(&self, terms: &[Term]) -> &Variant {
-        let present = terms.iter().fold(0, |mask, term| mask | term.tag.presence);
+        let present = terms.iter().fold(0, |mask, term| mask | term.tag.presence());
         self.variants[usize::from(present)].get_or_init(|| {
             let is_present = |id| {
-                Some(self.tag(id).presence).filter(|&bit| bit != 0).map(|bit| present & bit != 0)
+                Some(self.tag(id).presence()).filter(|&bit| bit != 0).map(|bit| present & bit != 0)
             };
             let program = self.formula.program.given(&is_present);
             Box::new(Variant { line: program.as_line(), program })
@@ -142,7 +163,7 @@ impl<S: Scope> Scope for Stack<'_, S> {
 
     #[inline(always)]
     fn reduce(&self, reduction: &Reduction) -> f64 {
-        let tagged = self.terms.iter().filter(|term| term.tag.id == reduction.tag);
+        let tagged = self.terms.iter().filter(|term| term.tag.id() == reduction.tag);
         reduction.run(tagged.map(|term| term.value), self)
     }
 }
@@ -164,7 +185,7 @@ impl<S: Scope> Scope for Audit<'_, S> {
 
     fn reduce(&self, reduction: &Reduction) -> f64 {
         let tagged = self.stack.terms.iter().zip(self.verdicts);
-        let tagged = tagged.filter(|(term, _)| term.tag.id == reduction.tag);
+        let tagged = tagged.filter(|(term, _)| term.tag.id() == reduction.tag);
         let values = tagged.clone().map(|(term, _)| term.value);
         let winner = reduction.winner(values.clone(), self);
         for (index, (_, verdict)) in tagged.enumerate() {

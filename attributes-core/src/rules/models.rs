@@ -37,7 +37,7 @@ impl Models {
             let formula = Formula::compile(formula, subject, names, place, problems);
             // A broken model takes any tag, since nobody knows which it was meant to read.
             let is_off = name == "none" || problems.len() > known_problems;
-            Arc::new(Model::new(name, formula, read, is_off))
+            Arc::new(Model::new(name, formula, read, &tags, is_off))
         };
         let mut all = Catalog::new(NameKind::Model);
         let [standard, none] = [("standard", STANDARD), ("none", "base")].map(|(name, formula)| {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use attributes_document::{Problem, Problems, Span, Suggestion, Text};
 
-use super::attribute::AttributeRule;
+use super::RulesId;
+use super::attribute::{Attribute, AttributeRule};
 use super::link::{Link, LinkId};
-use super::model::Tag;
+use super::model::{Model, Tag};
 use super::models::Models;
 use super::modifier::{LabelTest, Modifier};
 use crate::catalog::Catalog;
@@ -75,7 +76,7 @@ impl Vocabulary {
 
         let written = modifier.tag.as_ref();
         let tag = written.map_or("flat", Text::as_str);
-        let tag = self.tag(target, tag).unwrap_or_else(|| {
+        let tag = self.tag(&self.rule(target).model, tag).unwrap_or_else(|| {
             problems.push(self.unread_tag(target, tag, written.unwrap_or(name).span()));
             self.rule(target).model.tag(TagId::UNREAD)
         });
@@ -106,10 +107,14 @@ impl Vocabulary {
         (all.len() + any.len() + none.len() > 0).then(|| Arc::new(LabelTest { all, any, none }))
     }
 
-    /// The tag `name`, if a modifier of `target` may have it.
+    /// The tag `name`, if a modifier under `model` may have it.
     #[inline]
-    pub(crate) fn tag(&self, target: NodeId, name: &str) -> Option<Tag> {
-        let model = &self.rule(target).model;
+    pub(crate) fn tag(&self, model: &Model, name: &str) -> Option<Tag> {
+        // Providers come here at each read, nearly always with this one.
+        model.flat.filter(|_| name == "flat").or_else(|| self.any_tag(model, name))
+    }
+
+    fn any_tag(&self, model: &Model, name: &str) -> Option<Tag> {
         match self.tags.id(name) {
             Some(id) if model.tags.contains(&id) || self.tags.is_listed(name) => {
                 Some(model.tag(id))
@@ -130,9 +135,10 @@ impl Vocabulary {
             .help(nearest.map_or("list it in `tags` to allow it".into(), |it| it.to_string()))
     }
 
-    /// Adds an attribute whose name is in `names` already.
+    /// Adds the rule of the next attribute, whose handles are to have the id `rules`.
     pub(super) fn add_attribute(
         &mut self,
+        rules: RulesId,
         name: &Text,
         definition: &AttributeDef,
         problems: &mut Problems,
@@ -157,7 +163,7 @@ impl Vocabulary {
         }
         let link = name.split_once('.').and_then(|(link, _)| self.links.index_of(link));
         self.attributes.push(Arc::new(AttributeRule {
-            node: NodeId::of_attribute(self.attributes.len()),
+            handle: Attribute { rules, node: NodeId::of_attribute(self.attributes.len()) },
             name: name.as_str().into(),
             model: self.models.find(definition.stacking.as_ref(), problems).clone(),
             round: definition.round,

@@ -21,7 +21,6 @@ const EXTRAS: &str = "labels = ['fire']\nlinks.pet.unbound.strength = 0";
 
 struct Flat {
     attribute: Attribute,
-    name: &'static str,
     value: f32,
     declares: bool,
 }
@@ -35,7 +34,7 @@ impl ModifierProvider for Flat {
     }
 
     fn touches(&self, touches: &mut Touches<'_>) {
-        if self.declares { touches.add(self.name) } else { touches.all() }
+        if self.declares { touches.add(self.attribute) } else { touches.all() }
     }
 }
 
@@ -69,7 +68,7 @@ impl Game {
     fn with_providers(mut self, declares: bool) -> Self {
         for (&(stat, value), holder) in PROVIDED.iter().zip(self.chain.into_iter().cycle()) {
             let (name, attribute) = (stat.name(), self.set.rules().attribute(stat.name()).unwrap());
-            let provider = Flat { attribute, name, value, declares };
+            let provider = Flat { attribute, value, declares };
             self.host.hooks_mut(holder).unwrap().add(provider.into_hook(name));
         }
         self
