@@ -50,17 +50,25 @@ pub struct Record<'a> {
     pub is_active: bool,
     /// The owner exists, and this view cannot see the rest. Whatever depends on that must fail.
     pub is_hidden: bool,
+    /// False only if the host knows that no ancestor has a hook, which spares the walk up.
+    pub may_have_hooks_above: bool,
 }
 
 impl<'a> Record<'a> {
     /// That of an owner which exists, and which this view cannot see.
-    pub const HIDDEN: Self =
-        Self { parent: None, hooks: Hooks::NONE, is_active: false, is_hidden: true };
+    pub const HIDDEN: Self = Self {
+        parent: None,
+        hooks: Hooks::NONE,
+        is_active: false,
+        is_hidden: true,
+        may_have_hooks_above: true,
+    };
 
     /// That of an active owner.
     #[inline]
     pub fn new(parent: Option<Owner>, hooks: Option<&'a Hooks>) -> Self {
-        Self { parent, hooks: hooks.unwrap_or(Hooks::NONE), is_active: true, is_hidden: false }
+        let (hooks, may_have_hooks_above) = (hooks.unwrap_or(Hooks::NONE), parent.is_some());
+        Self { parent, hooks, is_active: true, is_hidden: false, may_have_hooks_above }
     }
 
     /// This record with another flag.

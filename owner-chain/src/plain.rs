@@ -30,6 +30,9 @@ struct Entry {
     children: Vec<Owner>,
     is_inactive: bool,
     hooks: Hooks,
+    /// Whether its hooks have ever been lent out, and whether those of an ancestor have.
+    may_have_hooks: bool,
+    may_have_hooks_above: bool,
     states: Vec<(TypeId, Box<dyn State>)>,
 }
 
@@ -134,6 +137,7 @@ impl PlainHost {
             self.entry_mut(child)?.place = siblings.len() - 1;
         }
         self.entry_mut(child)?.parent = parent;
+        self.pass_hooks_down(vec![child]);
         Ok(())
     }
 
@@ -152,6 +156,11 @@ impl PlainHost {
     ///
     /// [`ChainError::NoOwner`].
     pub fn hooks_mut(&mut self, owner: Owner) -> Result<&mut Hooks, ChainError> {
+        let entry = self.entry_mut(owner)?;
+        if !std::mem::replace(&mut entry.may_have_hooks, true) {
+            let children = entry.children.clone();
+            self.pass_hooks_down(children);
+        }
         Ok(&mut self.entry_mut(owner)?.hooks)
     }
 
@@ -189,6 +198,19 @@ impl PlainHost {
         &mut self.registry
     }
 
+    /// Brings `may_have_hooks_above` up to date for `owners`, and below those where it changes.
+    fn pass_hooks_down(&mut self, mut owners: Vec<Owner>) {
+        while let Some(owner) = owners.pop() {
+            let parent = self.entry(owner).and_then(|entry| self.entry(entry.parent?));
+            let may = parent.is_some_and(|it| it.may_have_hooks || it.may_have_hooks_above);
+            if let Ok(entry) = self.entry_mut(owner)
+                && std::mem::replace(&mut entry.may_have_hooks_above, may) != may
+            {
+                owners.extend(&entry.children);
+            }
+        }
+    }
+
     #[inline]
     fn entry(&self, owner: Owner) -> Option<&Entry> {
         self.slots.get(index(owner)).filter(|slot| slot.owner == owner)?.entry.as_ref()
@@ -209,8 +231,9 @@ fn index(owner: Owner) -> usize {
 impl Host for PlainHost {
     #[inline]
     fn record(&self, owner: Owner) -> Option<Record<'_>> {
-        let Entry { parent, hooks, is_inactive, .. } = self.entry(owner)?;
-        Some(Record::new(*parent, Some(hooks)).active(!is_inactive))
+        let entry = self.entry(owner)?;
+        let record = Record::new(entry.parent, Some(&entry.hooks)).active(!entry.is_inactive);
+        Some(Record { may_have_hooks_above: entry.may_have_hooks_above, ..record })
     }
 
     #[inline]

@@ -7,6 +7,10 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+struct Mark;
+
+impl Seam for Mark {}
+
 /// A game's own host, whose parents may loop or be missing.
 struct Tangle(Vec<u64>);
 
@@ -84,7 +88,7 @@ proptest! {
     }
 
     #[test]
-    fn the_plain_host_is_a_forest_after_any_steps(steps in vec((0..4u8, 0..12usize, 0..12usize), 0..80)) {
+    fn the_plain_host_is_a_forest_after_any_steps(steps in vec((0..5u8, 0..12usize, 0..12usize), 0..80)) {
         let (mut host, mut owners, mut parents) = (PlainHost::new(), Vec::new(), Vec::new());
         // By index into `owners`: `None` once despawned, and otherwise its parent.
         let above = |parents: &[Option<Option<usize>>], from: usize| {
@@ -98,6 +102,7 @@ proptest! {
                     prop_assert_eq!(host.despawn(owners[a]).is_ok(), parents[a].is_some());
                     parents = (0..owners.len()).map(|it| parents[it].filter(|_| !above(&parents, it).contains(&a))).collect();
                 }
+                2 => host.hooks_mut(owners[a]).into_iter().for_each(|it| it.add(Hook::new("h", Box::new(Mark)))),
                 _ => {
                     let is_allowed = parents[a].and(parents[b]).is_some() && !above(&parents, b).contains(&a);
                     prop_assert_eq!(host.set_parent(owners[a], owners[b]).is_ok(), is_allowed);
@@ -107,6 +112,8 @@ proptest! {
             for (index, &owner) in owners.iter().enumerate() {
                 let wanted = above(&parents, index).into_iter().map(|it| owners[it]);
                 prop_assert!(host.lineage(owner).map(|(it, _)| it).eq(wanted));
+                let has_hooks_above = host.lineage(owner).skip(1).any(|(_, it)| !it.hooks.as_slice().is_empty());
+                prop_assert!(host.record(owner).is_none_or(|it| it.may_have_hooks_above == has_hooks_above));
             }
         }
     }

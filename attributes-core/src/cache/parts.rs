@@ -44,13 +44,12 @@ impl Parts<'_> {
         evaluation: &mut Evaluation<'_, impl Scope, impl Observer>,
         terms: &mut Vec<Term>,
     ) {
-        // Too few to be worth a call to copy them.
-        self.recipe.constants.iter().for_each(|&term| terms.push(term));
+        terms.extend_from_slice(&self.recipe.constants);
         for modifier in &self.recipe.live {
             evaluation.modifier(modifier, &[], terms);
         }
         let Some((page, slot)) = self.own else { return };
-        page.slots.terms(slot).iter().for_each(|&term| terms.push(term));
+        terms.extend_from_slice(page.slots.terms(slot));
         if page.has_live(self.node) {
             for live in page.live(self.node) {
                 evaluation.modifier(live.modifier(), &live.bundle.0.params, terms);

@@ -28,20 +28,18 @@ impl Reduction {
     /// Reduces the `values` of the modifiers with its tag, which come in ascending order.
     #[inline(always)]
     pub(crate) fn run(&self, values: impl Iterator<Item = f64> + Clone, model: &impl Scope) -> f64 {
-        let result = match &self.term {
-            None => self.reducer.fold(values),
-            Some(_) => self.fold_terms(values, model),
-        };
-        result.unwrap_or_else(|| self.otherwise.run_steps(model))
+        match (self.reducer, &self.term) {
+            // The commonest two, which need no call.
+            (Reducer::Sum, None) => values.fold(0.0, |sum, value| sum + value),
+            (Reducer::Product, None) => values.fold(1.0, |product, value| product * value),
+            _ => self.run_any(values, model),
+        }
     }
 
     #[inline(never)]
-    fn fold_terms(
-        &self,
-        values: impl Iterator<Item = f64> + Clone,
-        model: &impl Scope,
-    ) -> Option<f64> {
-        self.reducer.fold(self.terms(values, model))
+    fn run_any(&self, values: impl Iterator<Item = f64> + Clone, model: &impl Scope) -> f64 {
+        let result = self.reducer.fold(self.terms(values, model));
+        result.unwrap_or_else(|| self.otherwise.run(model))
     }
 
     /// For a reducer that takes one of `values` and drops the rest, the index of that one.
@@ -51,7 +49,7 @@ impl Reduction {
         model: &impl Scope,
     ) -> Option<usize> {
         let picks = matches!(self.reducer, Reducer::Highest | Reducer::Lowest);
-        let result = self.fold_terms(values.clone(), model).filter(|_| picks)?;
+        let result = self.reducer.fold(self.terms(values.clone(), model)).filter(|_| picks)?;
         self.terms(values, model).position(|term| term == result)
     }
 
@@ -73,21 +71,14 @@ impl Reduction {
 }
 
 impl Reducer {
-    #[inline(always)]
-    fn fold(self, mut terms: impl Iterator<Item = f64>) -> Option<f64> {
-        let one = |term: f64| if term.is_nan() { term } else { 1.0 };
-        let mut result =
-            terms.next().map(|first| if self == Self::Count { one(first) } else { first })?;
-        for term in terms {
-            result = match self {
-                Self::Sum => result + term,
-                Self::Count => result + one(term),
-                Self::Product => result * term,
-                Self::Highest => Binary::Max.apply(result, term),
-                Self::Lowest => Binary::Min.apply(result, term),
-            };
+    fn fold(self, terms: impl Iterator<Item = f64>) -> Option<f64> {
+        match self {
+            Self::Sum => terms.reduce(|a, b| a + b),
+            Self::Count => terms.map(|it| if it.is_nan() { it } else { 1.0 }).reduce(|a, b| a + b),
+            Self::Product => terms.reduce(|a, b| a * b),
+            Self::Highest => terms.reduce(|a, b| Binary::Max.apply(a, b)),
+            Self::Lowest => terms.reduce(|a, b| Binary::Min.apply(a, b)),
         }
-        Some(result)
     }
 }
 

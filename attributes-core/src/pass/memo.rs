@@ -101,6 +101,9 @@ impl Memo {
 
     #[inline]
     fn clear(&mut self) {
+        if self.subjects.is_empty() {
+            return;
+        }
         self.subjects.clear();
         self.by_owner.clear();
         self.askings.clear();

@@ -55,8 +55,10 @@ impl Pass<'_> {
             if asked & node.bit() != 0
                 && let Some(mut asker) = Asker::new(&holder, &parts, &mut terms, witness)
             {
-                for index in (0..count).filter(|&index| masks[index] & node.bit() != 0) {
-                    providers[index].iter().for_each(|provider| asker.ask(provider));
+                for (provider, mask) in providers.iter().zip(&masks[..count]) {
+                    if let Some(provider) = provider.as_ref().filter(|_| mask & node.bit() != 0) {
+                        asker.ask(provider);
+                    }
                 }
             }
             let is_plain = terms.is_empty() && special & node.bit() == 0;

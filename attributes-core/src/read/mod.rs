@@ -93,16 +93,16 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    fn get_in_a_pass(self, attribute: crate::Attribute) -> Result<f64, Error> {
+    fn get_in_a_pass(&self, attribute: crate::Attribute) -> Result<f64, Error> {
         let node = self.rules().node(attribute)?;
-        match self.source {
-            Source::Set(set) if self.cached != RulesId::NONE => Ok(set.cache.read(node)),
-            _ => self.pass(Detail::Value, |pass| {
-                let swept =
-                    if let Source::Set(set) = self.source { pass.sweep(set, node) } else { None };
-                swept.map_or_else(|| pass.read_node(self.owner, self.source, node), Ok)
-            }),
+        let set = if let Source::Set(set) = self.source { Some(set) } else { None };
+        if let Some(set) = set.filter(|_| self.cached != RulesId::NONE) {
+            return Ok(set.cache.read(node));
         }
+        self.pass(Detail::Value, |pass| match set.and_then(|set| pass.sweep(set, node)) {
+            Some(value) => Ok(value),
+            None => pass.read_node(self.owner, self.source, node),
+        })
     }
 
     /// The name and value of every attribute that has one, in the order of definition.

@@ -74,16 +74,14 @@ impl<'a> Reader<'a> {
         erased: &'a dyn Host,
         owner: Owner,
     ) -> Result<Self, Error> {
-        let provides = |it: Record<'_>| {
-            it.is_hidden || it.hooks.implementing::<dyn ModifierProvider>().next().is_some()
-        };
         let (owner, source) = Source::nearest(host, owner)?;
+        let has_providers = host.first_up_from(owner, |_, record| {
+            let mut providers = record.hooks.implementing::<dyn ModifierProvider>();
+            let has_one = record.is_hidden || providers.next().is_some();
+            (has_one || !record.may_have_hooks_above).then_some(has_one)
+        });
         let cached = match source {
-            Source::Set(set)
-                if host.first_up_from(owner, |_, it| provides(it).then_some(())).is_none() =>
-            {
-                set.cached
-            }
+            Source::Set(set) if has_providers != Some(true) => set.cached,
             _ => RulesId::NONE,
         };
         Ok(Self { cached, source, owner, host: erased, labels: Labels::NONE })

@@ -163,7 +163,9 @@ impl<S: Scope> Scope for Stack<'_, S> {
 
     #[inline(always)]
     fn reduce(&self, reduction: &Reduction) -> f64 {
-        let tagged = self.terms.iter().filter(|term| term.tag.id() == reduction.tag);
+        // Not `filter`, whose loops are unrolled for lists far longer than these.
+        let mut terms = self.terms.iter();
+        let tagged = std::iter::from_fn(move || terms.find(|term| term.tag.id() == reduction.tag));
         reduction.run(tagged.map(|term| term.value), self)
     }
 }
