@@ -30,7 +30,10 @@ pub enum Error {
         /// The attribute's name.
         attribute: String,
     },
-    /// A base, a parameter, a captured value or a requirement would be infinite or NaN.
+    /// The captured value of a modifier of this attribute would be infinite or NaN.
+    #[error("a modifier of `{0}` cannot be captured: its value is not finite just now")]
+    NotCapturable(String),
+    /// A base, a parameter or a requirement would be infinite or NaN.
     #[error("`{name}` cannot be {value}: the number is not finite")]
     NotFinite {
         /// The name of the attribute or parameter.
@@ -67,11 +70,25 @@ pub enum Error {
     /// The hook with this key is not a [`Combiner`](crate::Combiner), or is switched off.
     #[error("the hook `{0}` is not a combiner that is switched on")]
     NotACombiner(String),
+    /// A link has an inverse, and its partner has no set with that link, or that leads elsewhere.
+    #[error("{partner} has no set whose link `{inverse}` leads back")]
+    Unpaired {
+        /// The owner that the link leads to.
+        partner: Owner,
+        /// The name of the inverse.
+        inverse: String,
+    },
+    /// The owner's state is a bare [`AttributeSet`](crate::AttributeSet).
+    #[error("{0} has a bare `AttributeSet`: give the host `HostedSet::from(set)`")]
+    NotHosted(Owner),
     /// A set that is in no host has no other owner to link to.
     #[error("only a set in a host can be linked")]
     NoHost,
     /// Providers, combiners or sources read through each other too many levels deep.
-    #[error("reads made by providers, combiners and sources nest deeper than the limit of {0}")]
+    #[error(
+        "reads made by providers, combiners and sources nest deeper than the limit of {0}; \
+             if one reads what depends on it, it must do so with `query.get` or `query.get_on`"
+    )]
     TooDeep(usize),
     /// A snapshot does not fit the rules.
     #[error("the snapshot does not fit: {0}")]
@@ -145,7 +162,7 @@ impl fmt::Display for NameKind {
 
 /// Things that depend on each other in a ring. Displays as `armor -> evasion -> armor`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cycle(pub(crate) Vec<String>);
+pub struct Cycle(pub(crate) std::sync::Arc<[String]>);
 
 impl Cycle {
     /// The names on the ring. Each reads the next, and the last reads the first.

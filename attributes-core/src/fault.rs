@@ -76,6 +76,7 @@ impl From<Fault> for Problem {
             Part::Provider => ("a provider", "that is left out"),
             Part::Combiner => ("the combiner", "the base is served"),
             Part::Link => ("the link", "it counts as unbound"),
+            Part::Inputs if attribute.contains('.') => ("the inputs", "it counts as unbound"),
             Part::Inputs => ("the inputs", "the base is served"),
         };
         let cause = match cause {

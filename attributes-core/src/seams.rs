@@ -214,8 +214,7 @@ impl Touches<'_> {
         let why = |f: &mut fmt::Formatter<'_>| {
             self.rules.node(attribute).err().iter().try_for_each(|it| write!(f, "{it}"))
         };
-        self.hook
-            .report(&format_args!("it touches what a set below it lacks: {}", fmt::from_fn(why)));
+        self.hook.advise(&format_args!("touches what a set below it lacks: {}", fmt::from_fn(why)));
         if is_foreign {
             self.all();
         }

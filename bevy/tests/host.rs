@@ -115,6 +115,11 @@ fn a_component_that_the_system_does_not_declare_fails_the_read() {
     let mut state = SystemState::<Owners>::new(&mut game.0);
     let error = state.get(&game.0).unwrap().attributes(hero).unwrap().get("attack").unwrap_err();
     assert!(error.to_string().contains("cannot see `host::Morale`"), "{error}");
+
+    game.hooks(root).add(suite::provider("direct", "mana", |query, _| {
+        Ok(game_attributes::Chain::state::<Morale>(query.host(), query.holder()).map(drop)?)
+    }));
+    assert!(state.get(&game.0).unwrap().attributes(hero).unwrap().get("mana").is_err());
 }
 
 #[test]

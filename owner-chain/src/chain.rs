@@ -72,15 +72,22 @@ pub trait Chain: Host {
         }
     }
 
-    /// The implementers of `S` on `owner` itself, in the order attached.
+    /// The implementers of `S` on `owner` itself, in the order attached. An owner that the host
+    /// cannot see gives an error in their place.
     #[inline]
-    fn hooks_on<S: Seam + ?Sized>(&self, owner: Owner) -> impl Iterator<Item = Found<'_, S>> {
+    fn hooks_on<S: Seam + ?Sized>(
+        &self,
+        owner: Owner,
+    ) -> impl Iterator<Item = Result<Found<'_, S>, ChainError>> {
         self.record(owner).into_iter().flat_map(move |record| found(owner, record))
     }
 
-    /// The implementers of `S` on `owner` and on its ancestors, the nearest first.
+    /// The same on `owner` and on its ancestors, the nearest first.
     #[inline]
-    fn hooks_up_from<S: Seam + ?Sized>(&self, owner: Owner) -> impl Iterator<Item = Found<'_, S>> {
+    fn hooks_up_from<S: Seam + ?Sized>(
+        &self,
+        owner: Owner,
+    ) -> impl Iterator<Item = Result<Found<'_, S>, ChainError>> {
         self.lineage(owner).flat_map(|(holder, record)| found(holder, record))
     }
 
@@ -94,13 +101,16 @@ pub trait Chain: Host {
     ///
     /// # Errors
     ///
-    /// [`ChainError::NoOwner`] and [`ChainError::Loop`].
+    /// [`ChainError::NoOwner`], [`ChainError::Loop`] and [`ChainError::HiddenOwner`].
     fn check_parent(&self, child: Owner, parent: Owner) -> Result<(), ChainError> {
         for owner in [child, parent] {
             self.record(owner).ok_or(ChainError::NoOwner(owner))?;
         }
-        let makes_loop = self.lineage(parent).any(|(ancestor, _)| ancestor == child);
-        if makes_loop { Err(ChainError::Loop { child, parent }) } else { Ok(()) }
+        self.lineage(parent).try_for_each(|(ancestor, record)| match record.is_hidden {
+            _ if ancestor == child => Err(ChainError::Loop { child, parent }),
+            true => Err(ChainError::HiddenOwner(ancestor)),
+            false => Ok(()),
+        })
     }
 }
 
@@ -110,8 +120,13 @@ impl<H: Host + ?Sized> Chain for H {}
 fn found<S: Seam + ?Sized>(
     holder: Owner,
     record: Record<'_>,
-) -> impl Iterator<Item = Found<'_, S>> {
-    record.hooks.implementing().map(move |(hook, code)| Found { holder, hook, code })
+) -> impl Iterator<Item = Result<Found<'_, S>, ChainError>> {
+    let hidden = record.is_hidden.then_some(Err(ChainError::HiddenOwner(holder)));
+    record
+        .hooks
+        .implementing()
+        .map(move |(hook, code)| Ok(Found { holder, hook, code }))
+        .chain(hidden)
 }
 
 /// A lineage remembers this many owners. A longer one is measured, once.

@@ -9,6 +9,8 @@ use crate::{ChainError, Owner};
 
 /// How many times in a row a task may schedule another for the tick that is running.
 const MAX_GENERATIONS: u16 = 1_000;
+/// How many tasks may be scheduled in that way in one tick, since each may schedule several.
+const MAX_OFFSPRING: u32 = 1_000_000;
 
 /// A moment, counted in whatever the game passes in: milliseconds, frames or turns.
 #[derive(
@@ -82,12 +84,15 @@ pub struct Driver<T> {
     /// The generation of a task that is scheduled for the present tick.
     #[serde(skip)]
     generation: u16,
+    /// How many tasks the tasks of the present tick have scheduled for it.
+    #[serde(skip)]
+    offspring: u32,
 }
 
 impl<T> Default for Driver<T> {
     fn default() -> Self {
         let (queue, slots, vacant) = Default::default();
-        Self { now: Tick(0), next_sequence: 0, queue, slots, vacant, generation: 0 }
+        Self { now: Tick(0), next_sequence: 0, queue, slots, vacant, generation: 0, offspring: 0 }
     }
 }
 
@@ -106,8 +111,8 @@ impl<T> Driver<T> {
     ///
     /// # Errors
     ///
-    /// [`ChainError::Runaway`] if tasks have scheduled each other 1,000 times in a row with no
-    /// delay, and [`ChainError::EndOfTime`].
+    /// [`ChainError::Runaway`] if tasks have scheduled each other with no delay 1,000 times in a
+    /// row, or a million times in one tick. Also [`ChainError::EndOfTime`].
     pub fn schedule(
         &mut self,
         delay: u64,
@@ -116,9 +121,10 @@ impl<T> Driver<T> {
         task: T,
     ) -> Result<Timer, ChainError> {
         let generation = if delay == 0 { self.generation } else { 0 };
-        if generation > MAX_GENERATIONS {
-            return Err(ChainError::Runaway(MAX_GENERATIONS));
+        if generation > MAX_GENERATIONS || (generation > 0 && self.offspring == MAX_OFFSPRING) {
+            return Err(ChainError::Runaway);
         }
+        self.offspring += u32::from(generation > 0);
         let at = self.after(delay)?;
         let is_vacant = |slot: &u32| matches!(self.slots.get(*slot as usize), Some(None));
         let slot = self.vacant.pop().filter(is_vacant).unwrap_or_else(|| {
@@ -161,11 +167,14 @@ impl<T> Driver<T> {
         while let Some(&Reverse(timer)) = self.queue.peek().filter(|next| next.0.at <= end) {
             self.queue.pop();
             if let Some(due) = self.take(timer) {
+                if timer.at != self.now {
+                    self.offspring = 0;
+                }
                 (self.now, self.generation) = (timer.at, due.generation.saturating_add(1));
                 run(self, due);
             }
         }
-        (self.now, self.generation) = (end.max(self.now), 0);
+        (self.now, self.generation, self.offspring) = (end.max(self.now), 0, 0);
         Ok(())
     }
 

@@ -23,9 +23,12 @@ pub enum ChainError {
     /// The host cannot see an owner that the operation reaches.
     #[error("this host cannot see {0}, though it exists")]
     HiddenOwner(Owner),
-    /// An owner or a registry has no hook with this key.
+    /// An owner has no hook with this key.
     #[error("there is no hook with the key `{0}`")]
     NoHook(String),
+    /// A registry has no code with this key.
+    #[error("the registry has no code with the key `{0}`: add it before loading")]
+    NotRegistered(String),
     /// The code that makes a hook refused its configuration.
     #[error("the hook `{key}` cannot be made from its configuration: {cause}")]
     BadConfig {
@@ -35,9 +38,16 @@ pub enum ChainError {
         cause: String,
     },
     /// Tasks keep scheduling each other with no time passing.
-    #[error("tasks have scheduled each other {0} times within one tick")]
-    Runaway(u16),
+    #[error("tasks keep scheduling each other within one tick")]
+    Runaway,
     /// The tick would not fit in 64 bits.
     #[error("that is past the last tick")]
     EndOfTime,
+}
+
+impl ChainError {
+    /// Whether the host could not see something, so that no answer can be trusted.
+    pub fn is_hidden(&self) -> bool {
+        matches!(self, Self::Hidden(_) | Self::HiddenOwner(_))
+    }
 }

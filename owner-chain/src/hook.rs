@@ -33,7 +33,14 @@ pub struct Hook {
 struct Label {
     key: String,
     config: String,
-    is_logged: AtomicBool,
+    logged: Arc<Logged>,
+}
+
+/// What has been logged. It reaches no value and no save.
+#[derive(Default)]
+pub(crate) struct Logged {
+    failure: AtomicBool,
+    advice: AtomicBool,
 }
 
 /// What a save holds of a [`Hook`].
@@ -50,7 +57,7 @@ pub struct SavedHook {
 impl Hook {
     /// An enabled hook. Seams have a method `into_hook` that calls this.
     pub fn new<S: Seam + ?Sized>(key: impl Into<String>, code: Box<S>) -> Self {
-        let label = Label { key: key.into(), config: String::new(), is_logged: false.into() };
+        let label = Label { key: key.into(), config: String::new(), logged: Arc::default() };
         Self {
             seam: TypeId::of::<S>(),
             is_enabled: true,
@@ -59,9 +66,9 @@ impl Hook {
         }
     }
 
-    pub(crate) fn saved_as(self, saved: &SavedHook) -> Self {
-        let label =
-            Label { key: saved.key.clone(), config: saved.config.clone(), is_logged: false.into() };
+    pub(crate) fn saved_as(self, saved: &SavedHook, logged: Option<&Arc<Logged>>) -> Self {
+        let logged = logged.unwrap_or(&self.label.logged).clone();
+        let label = Label { key: saved.key.clone(), config: saved.config.clone(), logged };
         Self { is_enabled: saved.is_enabled, label: label.into(), ..self }
     }
 
@@ -100,12 +107,19 @@ impl Hook {
         result.inspect_err(|failure| self.report(failure))
     }
 
-    /// Tells `tracing` what went wrong with it, unless something has already. That flag reaches no
-    /// value and no save.
+    /// Tells `tracing` what went wrong with it, unless something has already.
     #[cold]
     pub fn report(&self, trouble: &dyn fmt::Display) {
-        if !self.label.is_logged.swap(true, Ordering::Relaxed) {
+        if !self.label.logged.failure.swap(true, Ordering::Relaxed) {
             tracing::warn!(hook = self.key(), "the hook `{}` failed: {trouble}", self.key());
+        }
+    }
+
+    /// As [`report`](Self::report), for what is suspect and is no failure. Neither silences the other.
+    #[cold]
+    pub fn advise(&self, advice: &dyn fmt::Display) {
+        if !self.label.logged.advice.swap(true, Ordering::Relaxed) {
+            tracing::warn!(hook = self.key(), "the hook `{}` {advice}", self.key());
         }
     }
 }
@@ -137,7 +151,7 @@ impl Hooks {
         Self(Vec::new())
     }
 
-    /// Attaches a hook.
+    /// Attaches one more hook, beside any that has the same key.
     pub fn add(&mut self, hook: Hook) {
         self.0.push(hook);
     }

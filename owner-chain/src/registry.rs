@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use crate::hook::Logged;
 use crate::{ChainError, Failure, Hook, Hooks, SavedHook, Seam};
 
 /// A game's code by key. Rules and saves hold keys, and find their code here.
@@ -16,7 +17,8 @@ pub struct Registry {
 #[derive(Clone)]
 enum Entry {
     Ready(Hook),
-    Configured(Arc<Maker>),
+    /// All that it makes log as one, or each rollback would log a failure again.
+    Configured(Arc<Maker>, Arc<Logged>),
 }
 
 type Maker = dyn Fn(&str) -> Result<Hook, Failure> + Send + Sync;
@@ -43,7 +45,7 @@ impl Registry {
         make: impl Fn(&str) -> Result<Box<S>, Failure> + Send + Sync + 'static,
     ) {
         let maker = move |config: &str| Ok(Hook::new("", make(config)?));
-        self.entries.insert(key.into(), Entry::Configured(Arc::new(maker)));
+        self.entries.insert(key.into(), Entry::Configured(Arc::new(maker), Arc::default()));
     }
 
     /// The hook with this key, if it needs no configuration.
@@ -65,17 +67,20 @@ impl Registry {
     ///
     /// # Errors
     ///
-    /// [`ChainError::NoHook`] for an unknown key, and [`ChainError::BadConfig`].
+    /// [`ChainError::NotRegistered`] for an unknown key, and [`ChainError::BadConfig`].
     pub fn restore(&self, saved: &SavedHook) -> Result<Hook, ChainError> {
         let SavedHook { key, config, .. } = saved;
-        let hook = match self.entries.get(key).ok_or_else(|| ChainError::NoHook(key.clone()))? {
-            Entry::Ready(hook) if config.is_empty() => Ok(hook.clone()),
-            Entry::Ready(_) => Err("it takes none".into()),
-            Entry::Configured(make) => make(config),
-        };
+        let hook =
+            match self.entries.get(key).ok_or_else(|| ChainError::NotRegistered(key.clone()))? {
+                Entry::Ready(hook) if config.is_empty() => Ok(hook.clone().saved_as(saved, None)),
+                Entry::Ready(_) => Err("it takes none".into()),
+                Entry::Configured(make, logged) => {
+                    make(config).map(|it| it.saved_as(saved, Some(logged)))
+                }
+            };
         let bad =
             |cause: Failure| ChainError::BadConfig { key: key.clone(), cause: cause.to_string() };
-        Ok(hook.map_err(bad)?.saved_as(saved))
+        hook.map_err(bad)
     }
 
     /// The hooks that hear the events of every owner, in the order added.

@@ -152,9 +152,21 @@ fn a_task_that_keeps_rescheduling_itself_for_now_is_stopped_and_time_has_an_end(
             refusals.extend(driver.schedule(0, Phase(0), due.owner, ()).err())
         })
         .unwrap();
-    assert_eq!(refusals, [ChainError::Runaway(1_000)]);
+    assert_eq!(refusals, [ChainError::Runaway]);
     assert_eq!(driver.advance(u64::MAX, |_, _| ()), Err(ChainError::EndOfTime));
     assert_eq!(driver.now(), Tick(5));
+}
+
+#[test]
+fn tasks_that_each_schedule_two_for_now_are_stopped() {
+    let (mut driver, mut runs) = (Driver::new(), 0);
+    driver.schedule(1, Phase(0), Owner::from_bits(0), ()).unwrap();
+    let fork = |driver: &mut Driver<()>, due: Due<()>| {
+        runs += 1;
+        (0..2).for_each(|_| _ = driver.schedule(0, Phase(0), due.owner, ()));
+    };
+    driver.advance(1, fork).unwrap();
+    assert_eq!(runs, 1_000_001);
 }
 
 #[test]

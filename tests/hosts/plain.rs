@@ -145,6 +145,9 @@ fn long_chains_of_formulas_links_and_parents_need_no_stack() {
         assert_eq!(host.attributes(line[0]).unwrap().get("n").unwrap(), 10_000.0);
         host.write(line[9_999], |it| it.link("ahead", line[0])).unwrap();
         assert_eq!(host.attributes(line[0]).unwrap().get("n").unwrap(), 1.0);
+        let explained =
+            allocation_counter::measure(|| _ = host.attributes(line[0]).unwrap().explain("n"));
+        assert!(explained.bytes_max < 100 << 20, "{explained:?}");
     });
 }
 
@@ -169,4 +172,102 @@ fn bundles_that_double_at_each_include_are_refused() {
     });
     let problems = rules.build().unwrap_err();
     assert!(problems.len() == 1 && problems.to_string().contains("limit"), "{problems}");
+}
+
+#[test]
+fn a_copied_or_replaced_set_does_not_make_a_second_partner() {
+    let rules = "attributes = { a = 1, b = 'spouse.a' }\nlinks.spouse = { inverse = 'spouse', unbound.a = 0 }";
+    let (rules, mut game) = (Rules::from_toml(rules).unwrap(), Game::default());
+    let [a, b] = [(); 2].map(|()| game.spawn(Some(AttributeSet::new(&rules))));
+    game.0.write(a, |a| a.link("spouse", b)).unwrap();
+    let twin = game.0.spawn_with(game.0.state::<HostedSet>(a).unwrap().unwrap().clone());
+    assert_eq!([a, b, twin].map(|it| game.get(it, "b").unwrap()), [1.0, 1.0, 0.0]);
+    assert_eq!(game.0.attributes(twin).unwrap().faults("spouse.a").unwrap()[0].part, Part::Link);
+    game.0.insert(a, HostedSet::from(AttributeSet::new(&rules))).unwrap();
+    assert_eq!(game.get(b, "b").unwrap(), 0.0);
+
+    let stranger = game.spawn(Some(new_set()));
+    assert!(matches!(game.0.write(b, |b| b.link("spouse", stranger)), Err(Error::Unpaired { .. })));
+}
+
+#[test]
+fn a_remapped_link_survives_a_load_in_which_its_target_comes_later() {
+    let (mut old, [.., hero]) = Game::with_chain();
+    let pet = old.spawn(Some(new_set()));
+    old.0.write(hero, |hero| hero.link("pet", pet)).unwrap();
+    let mut snapshot = old.0.attributes(hero).unwrap().snapshot().unwrap();
+
+    let mut new = Game::default();
+    let (new_pet, new_hero) = (new.spawn(None), new.spawn(Some(new_set())));
+    snapshot.remap(|owner| (owner == pet).then_some(new_pet));
+    new.0.write(new_hero, |hero| hero.restore(&snapshot)).unwrap();
+    new.0.insert(new_pet, HostedSet::from(new_set())).unwrap();
+    assert_eq!(new.get(new_hero, "power").unwrap(), 10.0);
+}
+
+#[test]
+fn a_bare_set_is_not_taken_for_none() {
+    let (mut game, [.., hero]) = Game::with_chain();
+    let child = game.0.spawn_with(new_set());
+    game.set_parent(child, hero).unwrap();
+    assert!(matches!(game.get(child, "attack"), Err(Error::NotHosted(_))));
+}
+
+#[test]
+fn sets_that_define_an_attribute_with_different_numbers_share_its_rules() {
+    let mut sets = [(); 2].map({
+        let set = new_set();
+        move |()| set.clone()
+    });
+    let kept = [0, 1].map(|n| {
+        allocation_counter::measure(|| _ = sets[n].define("luck", n as u32 + 5)).bytes_current
+    });
+    assert!(kept[1] * 5 < kept[0], "{kept:?}");
+    assert_eq!(sets.map(|set| set.get("luck").unwrap()), [5.0, 6.0]);
+}
+
+#[test]
+fn a_provider_that_fails_on_one_attribute_keeps_what_it_gave_another() {
+    struct Halfway;
+    impl ModifierProvider for Halfway {
+        fn provide(&self, query: Query<'_>, modifiers: &mut Modifiers<'_>) -> Result<(), Failure> {
+            modifiers.add("flat", 1);
+            if query.name() == "attack" { Err("no".into()) } else { Ok(()) }
+        }
+
+        fn touches(&self, touches: &mut Touches<'_>) {
+            ["strength", "attack", "not_here"].iter().for_each(|name| touches.add(name));
+        }
+    }
+    let (mut game, [root, _, hero]) = Game::with_chain();
+    game.hooks(root).add(Halfway.into_hook("halfway"));
+    let log = crate::log::logged(|| {
+        assert_eq!(["attack", "strength"].map(|it| game.get(hero, it).unwrap()), [22.0, 11.0])
+    });
+    assert!(
+        matches!(&log[..], [miss, failure] if miss.contains("not_here") && failure.contains("failed")),
+        "{log:?}"
+    );
+}
+
+#[test]
+fn a_command_that_panics_is_undone_and_the_others_run() {
+    struct Clumsy;
+    impl ChangeHandler for Clumsy {
+        fn changed(
+            &self,
+            change: &BaseChange,
+            _: &dyn Host,
+            commands: &mut Commands,
+        ) -> Result<(), Failure> {
+            commands
+                .write(change.owner, |hero| hero.set_base("strength", 1).map(|()| panic!("oops")));
+            commands.write(change.owner, |hero| hero.set_base("level", 2));
+            Ok(())
+        }
+    }
+    let (mut game, [.., hero]) = Game::with_chain();
+    game.registry().add(Clumsy.into_hook("level_up"));
+    game.0.write(hero, |hero| hero.set_base("xp", 1)).unwrap();
+    assert_eq!(["strength", "level"].map(|it| game.get(hero, it).unwrap()), [10.0, 2.0]);
 }

@@ -137,7 +137,18 @@ fn the_chain_runs_up_from_an_owner_and_refuses_a_loop() {
     assert_eq!(game.set_parent(root, hero), Err(ChainError::Loop { child: root, parent: hero }));
     assert!(game.set_parent(hero, hero).is_err());
     game.deactivate(middle);
+    [root, middle].into_iter().for_each(|owner| game.hooks(owner).add(flat("aura", "mana", 1.0)));
     game.view(|host| {
+        assert!(
+            host.hooks_up_from::<dyn ModifierProvider>(hero)
+                .map(|it| it.unwrap().holder)
+                .eq([middle, root])
+        );
+        assert_eq!(
+            [hero, middle].map(|it| host.hooks_on::<dyn ModifierProvider>(it).count()),
+            [0, 1]
+        );
+        assert_eq!(host.hooks_up_from::<dyn Combiner>(hero).count(), 0);
         assert!(host.lineage(hero).map(|(owner, _)| owner).eq([hero, middle, root]));
         assert_eq!([root, middle, hero].map(|owner| host.is_active(owner)), [true, false, false]);
         assert!(matches!(host.attributes(root), Err(Error::NoSource(_))));
@@ -316,6 +327,7 @@ fn every_attribute_on_a_cycle_of_code_serves_its_base() {
         panic!()
     };
     assert_eq!(cycle.path(), ["mana", "attack", "strength"]);
+    assert_eq!(game.explain(hero, "attack").root().modifiers[0].verdict, Verdict::BaseServed);
 }
 
 #[test]

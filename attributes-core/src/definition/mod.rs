@@ -101,6 +101,12 @@ impl AttributeDef {
         }
     }
 
+    /// Puts 0 in the place of its base and gives that, if it is a finite number.
+    pub(crate) fn take_number(&mut self) -> Option<f64> {
+        let Written::Number(number, _) = &mut self.base.0 else { return None };
+        number.is_finite().then(|| std::mem::take(number))
+    }
+
     /// The least that its value can be.
     pub fn min(self, min: impl Into<FormulaDef>) -> Self {
         Self { min: Some(min.into()), ..self }

@@ -1,5 +1,6 @@
 //! Telling handlers of changed bases, and carrying out their answers.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use attributes_owner_chain::{Chain, Failure, Hook, Host, HostMut, Owner, Seam};
@@ -59,13 +60,12 @@ impl Seam for dyn ChangeHandler {}
 
 /// The writes that handlers ask for. They are made in order, after every handler has heard of every
 /// change of the write before.
-#[derive(Default)]
 pub struct Commands(Vec<(Owner, Box<Writes>)>);
 
 type Writes = dyn FnOnce(&mut Batch<'_>) -> Result<(), Error>;
 
 impl Commands {
-    /// Asks for a [`write`](crate::WriteAttributes::write). If it is refused, that is logged.
+    /// Asks for a [`write`](crate::WriteAttributes::write). If it is refused or panics, that is logged.
     pub fn write<T>(
         &mut self,
         owner: Owner,
@@ -80,7 +80,7 @@ pub(super) fn write<T>(
     owner: Owner,
     writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let mut commands = Commands::default();
+    let mut commands = Commands(Vec::new());
     let result = commit(host, owner, writes, &mut commands)?;
     if !commands.0.is_empty() {
         cascade(host, commands);
@@ -93,8 +93,14 @@ fn cascade(host: &mut dyn HostMut, mut commands: Commands) {
     for _ in 0..MAX_ROUNDS {
         for (owner, writes) in std::mem::take(&mut commands.0).into_iter().take(allowance) {
             allowance -= 1;
-            if let Err(error) = commit(host, owner, writes, &mut commands) {
-                tracing::warn!(%owner, "a handler's command for {owner} was refused: {error}");
+            match catch_unwind(AssertUnwindSafe(|| commit(host, owner, writes, &mut commands))) {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => {
+                    tracing::warn!("a handler's command for {owner} was refused: {error}")
+                }
+                Err(_) => {
+                    tracing::warn!("a handler's command for {owner} panicked, and was undone")
+                }
             }
         }
         if commands.0.is_empty() && allowance > 0 {

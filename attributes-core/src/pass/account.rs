@@ -161,7 +161,7 @@ impl Holder<'_> {
         }
     }
 
-    fn complete(&self, visit: u32, stages: &Stages, noted: Explained) {
+    fn complete(&self, visit: u32, stages: &Stages, mut noted: Explained) {
         let memo = &mut *self.pass.memo.borrow_mut();
         let (node, entry) =
             (memo.visits[visit as usize].key.node, &mut memo.account[visit as usize]);
@@ -169,6 +169,19 @@ impl Holder<'_> {
         let is_derived = self.set.cache.is_derived(node.value());
         let [base, stacked, value] =
             [stages.base, stages.stacked, stages.value].map(|number| number + 0.0);
+        let has_fault = |parts: &[Part]| noted.faults.iter().any(|it| parts.contains(&it.part));
+        if has_fault(&[Part::Inputs]) {
+            // What they came to while the cycle was still open means nothing.
+            let unsettled = std::mem::take(&mut entry.modifiers).into_iter();
+            noted.modifiers.extend(unsettled.map(|it| Contribution {
+                value: None,
+                verdict: Verdict::BaseServed,
+                ..it
+            }));
+        } else if has_fault(&[Part::Model, Part::Combiner]) {
+            let counted = noted.modifiers.iter_mut().filter(|it| it.verdict == Verdict::Counted);
+            counted.for_each(|it| it.verdict = Verdict::BaseServed);
+        }
         *entry = Explained {
             owner: Some(self.owner).filter(|&owner| owner != NOBODY),
             attribute: self.set.rules().0.vocabulary.spell(node),

@@ -1,5 +1,7 @@
 //! Settles the nodes of a cycle that links or code have closed.
 
+use std::cell::OnceCell;
+
 use super::Pass;
 use super::account::Witness;
 use super::evaluate::Stages;
@@ -17,6 +19,7 @@ impl Pass<'_> {
     pub(super) fn settle_cycle(&self, first: u32) {
         let mut memo = self.memo.borrow_mut();
         let (floor, outer) = (memo.frames.len(), memo.evaluating.take());
+        let path = OnceCell::new();
         while let Some(member) = memo.open.pop_if(|visit| *visit >= first) {
             memo.frames.push(Frame::Leave(member));
         }
@@ -47,7 +50,8 @@ impl Pass<'_> {
             let mut steps = Evaluation::new(rule, &within, &mut witness);
             let base = cache.parts(key.node).base(&mut steps);
             let value = if key.node.is_base() { base } else { steps.bound(base) };
-            let cause = || Cause::Cycle(self.path(visit, &self.memo.borrow()));
+            let cause =
+                || Cause::Cycle(path.get_or_init(|| self.path(first, &self.memo.borrow())).clone());
             witness.fault(rule, Part::Inputs, || rule.fault(Part::Inputs, cause(), None));
             within.holder.write_down(visit, &Stages { base, stacked: base, value }, witness);
 

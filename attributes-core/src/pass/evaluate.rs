@@ -1,6 +1,6 @@
 //! The value of one volatile node, once its providers have been asked.
 
-use attributes_owner_chain::{ChainError, Hook, Owner};
+use attributes_owner_chain::{Chain, ChainError, Hook, Owner};
 
 use super::Pass;
 use super::account::Witness;
@@ -10,7 +10,7 @@ use crate::fault::{Cause, Observer, Part};
 use crate::formula::Scope;
 use crate::rules::{AttributeRule, LinkId, Term};
 use crate::seams::Topic;
-use crate::{AttributeSet, Combiner, Error, Stack};
+use crate::{AttributeSet, Combiner, Error, HostedSet, Stack};
 
 /// A set in a pass, and its owner.
 #[derive(Clone, Copy)]
@@ -92,7 +92,7 @@ impl<'a> Holder<'a> {
         match result {
             Ok(value) if value.is_finite() => return value,
             Ok(value) => hook.report(&format_args!("it gave {value} for `{}`", rule.name)),
-            Err(_) => {}
+            Err(ref failure) => self.pass.fail_if_hidden(&**failure),
         }
         let cause = || {
             result.map_or_else(
@@ -106,14 +106,30 @@ impl<'a> Holder<'a> {
 
     /// What a link gives, unless it leads to nobody.
     fn follow(&self, link: LinkId, rule: &AttributeRule, witness: &mut Witness) -> Option<f64> {
-        match self.pass.read(self.set.linked(link)?, &rule.far_name()) {
-            Ok(value) => return Some(value),
-            Err(Error::Chain(ChainError::NoOwner(_))) => {}
-            Err(why) => witness.fault(rule, Part::Link, || {
-                rule.fault(Part::Link, Cause::Failed(why.to_string()), None)
-            }),
-        }
+        let why = match self.far_end(link)?.map(|owner| self.pass.read(owner, &rule.far_name())) {
+            Ok(Ok(value)) => return Some(value),
+            Ok(Err(Error::Chain(ChainError::NoOwner(_)))) => return None,
+            Ok(Err(why)) | Err(why) => why,
+        };
+        self.pass.fail_if_hidden(&why);
+        let cause = || Cause::Failed(why.to_string());
+        witness.fault(rule, Part::Link, || rule.fault(Part::Link, cause(), None));
         None
+    }
+
+    /// Where a link leads, if it is bound. One with an inverse holds only while its partner links
+    /// back, since a game can copy or replace a set without telling either.
+    pub(super) fn far_end(&self, link: LinkId) -> Option<Result<Owner, Error>> {
+        let (host, partner) = (self.pass.host, self.set.linked(link)?);
+        let Some(inverse) = self.set.inverse_of(link) else { return Some(Ok(partner)) };
+        host.record(partner)?;
+        Some(match host.state(partner) {
+            Ok(Some(HostedSet(set))) if set.linked_by_name(inverse) == Some(self.owner) => {
+                Ok(partner)
+            }
+            Ok(_) => Err(Error::Unpaired { partner, inverse: inverse.to_string() }),
+            Err(hidden) => Err(hidden.into()),
+        })
     }
 
     #[inline]

@@ -53,7 +53,7 @@ pub(super) struct Marks {
 
 pub(super) struct Visit {
     pub(super) key: Key,
-    /// While it is open, its stored base.
+    /// While it is open, its stored base, or 0 if it is derived.
     pub(super) value: f64,
     pub(super) is_open: bool,
     /// The earliest open visit that it reaches, and the input through which it does.

@@ -114,10 +114,18 @@ impl<'a> Pass<'a> {
         if owner == self.owner {
             return Ok((owner, self.source));
         }
-        Source::nearest(self.host, owner).inspect_err(|error| {
-            if let Error::Chain(ChainError::Hidden(_) | ChainError::HiddenOwner(_)) = error {
-                self.fail::<()>(error.clone());
-            }
-        })
+        Source::nearest(self.host, owner).inspect_err(|error| self.fail_if_hidden(error))
+    }
+
+    /// An error that comes of the host not seeing something is no mere failure of one hook or link.
+    #[cold]
+    fn fail_if_hidden(&self, error: &(dyn std::error::Error + 'static)) {
+        let of_the_chain = match error.downcast_ref() {
+            Some(Error::Chain(error)) => Some(error),
+            _ => error.downcast_ref::<ChainError>(),
+        };
+        if let Some(hidden) = of_the_chain.filter(|error| error.is_hidden()) {
+            self.fail::<()>(hidden.clone().into());
+        }
     }
 }

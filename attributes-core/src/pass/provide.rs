@@ -31,6 +31,9 @@ impl<'a> Pass<'a> {
             for (index, hook) in record.hooks.as_slice().iter().enumerate() {
                 hook.code().into_iter().for_each(|code| visit(Found { holder, hook, code }, index));
             }
+            if !record.may_have_hooks_above {
+                break;
+            }
         }
         Ok(())
     }
@@ -105,6 +108,7 @@ impl<'a> Asker<'a> {
             self.witness.fault(rule, Part::Provider, || rule.fault(Part::Provider, cause(), None));
         };
         if let Err(failure) = result {
+            self.topic.pass.fail_if_hidden(&*failure);
             terms.truncate(first);
             return fault(&failure);
         }

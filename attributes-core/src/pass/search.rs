@@ -5,7 +5,7 @@
 //!
 //! Links and code can close a cycle that no validation saw. The search is Tarjan's, so it finds all
 //! the nodes that reach each other, and they are the same wherever the read began. Until all are
-//! found, each gives its stored base to whoever asks. Then each is settled at its base.
+//! found, each gives its stored base, or 0 if it is derived, to whoever asks. Then each is settled at its base.
 
 use attributes_owner_chain::Found;
 
@@ -103,7 +103,8 @@ impl Within<'_> {
     /// The node of another set that `node` reads through `link`, if there is one.
     fn link_target(&self, link: LinkId, node: NodeId) -> Option<Key> {
         let Holder { pass, set, .. } = self.holder;
-        let (owner, Source::Set(far)) = pass.source_of(set.linked(link)?).ok()? else {
+        let (owner, Source::Set(far)) = pass.source_of(self.holder.far_end(link)?.ok()?).ok()?
+        else {
             return None;
         };
         let attribute = far.rules().find_attribute(set.cache.rule(node).far_name())?;

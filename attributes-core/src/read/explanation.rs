@@ -110,6 +110,8 @@ pub enum Verdict {
     Unread,
     /// Its value or its condition was not finite, or a provider gave it a tag that is not allowed.
     Faulty,
+    /// The model or the combiner failed, or the attribute is on a cycle, so its base is served.
+    BaseServed,
     /// Its provider failed after giving it.
     ProviderFailed,
 }
@@ -220,6 +222,7 @@ impl fmt::Display for Contribution {
             Verdict::Outranked => f.write_str(": not counted, another outranks it"),
             Verdict::Unread => f.write_str(": not counted, the model did not read its tag"),
             Verdict::Faulty => f.write_str(": not counted, it is faulty"),
+            Verdict::BaseServed => f.write_str(": not counted, the base is served"),
             Verdict::ProviderFailed => f.write_str(": not counted, the provider failed"),
         }
     }

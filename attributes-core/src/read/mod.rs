@@ -203,8 +203,8 @@ impl<'a> Reader<'a> {
         let captured = self.within(Detail::Value, |_, set| {
             Ok(bundle.capturing(|it, params| it.run(params, &set)))
         })?;
-        for (target, value) in captured.captured() {
-            Error::finite(value, || &self.rules().0.vocabulary.rule(target).name)?;
+        if let Some((target, _)) = captured.captured().find(|(_, value)| !value.is_finite()) {
+            return Err(Error::NotCapturable(self.rules().0.vocabulary.spell(target)));
         }
         Ok(captured)
     }

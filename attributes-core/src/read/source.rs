@@ -27,7 +27,7 @@ impl<'a> Source<'a> {
                 return Some((holder, Some(Self::Own(hook, source))));
             }
             match host.state_by_type(holder, TypeId::of::<HostedSet>()) {
-                Ok(None) if !record.is_hidden => None,
+                Ok(None) if !record.is_hidden && !has_bare_set(host, holder) => None,
                 state => Some((
                     holder,
                     state
@@ -40,7 +40,7 @@ impl<'a> Source<'a> {
         });
         match found {
             Some((holder, Some(source))) => Ok((holder, source)),
-            other => Err(why_none(host, owner, other.map(|(hidden, _)| hidden))),
+            other => Err(why_none(host, owner, other.map(|(stopped, _)| stopped))),
         }
     }
 
@@ -53,13 +53,20 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Why `owner` has no source, where the way up ended at an owner whose set is `hidden`, or did not.
+/// A host takes state of any type, so this mistake compiles. It must not pass for having no set.
+#[inline]
+fn has_bare_set(host: &(impl Host + ?Sized), owner: Owner) -> bool {
+    matches!(host.state_by_type(owner, TypeId::of::<AttributeSet>()), Ok(Some(_)))
+}
+
+/// Why `owner` has no source. The way up may have `stopped` at an owner whose set is unusable.
 #[cold]
-fn why_none(host: &(impl Host + ?Sized), owner: Owner, hidden: Option<Owner>) -> Error {
-    match hidden {
+fn why_none(host: &(impl Host + ?Sized), owner: Owner, stopped: Option<Owner>) -> Error {
+    match stopped {
         Some(at) if host.record(at).is_some_and(|it| it.is_hidden) => {
             ChainError::HiddenOwner(at).into()
         }
+        Some(at) if has_bare_set(host, at) => Error::NotHosted(at),
         Some(_) => ChainError::Hidden(type_name::<HostedSet>()).into(),
         None if host.record(owner).is_none() => ChainError::NoOwner(owner).into(),
         None => Error::NoSource(owner),

@@ -26,16 +26,18 @@ pub(crate) struct Defined {
 }
 
 pub(super) enum Family {
-    /// With each extension that has been made, by the last id before it and by what it adds.
-    Authored(Mutex<HashMap<(RulesId, String), Extension>>),
+    Authored(Mutex<Extensions>),
     /// Of these authored rules.
     Extended(Rules),
 }
 
-pub(super) struct Extension {
-    id: RulesId,
-    /// By archetype, for as long as a set uses them.
-    rules: HashMap<Option<u32>, Weak<Compiled>>,
+#[derive(Default)]
+pub(super) struct Extensions {
+    /// By the id before it and by what it adds. An id is kept for good, so that handles outlast a
+    /// restore.
+    ids: HashMap<(RulesId, String), RulesId>,
+    /// By their last id and by archetype, for as long as a set uses them.
+    rules: HashMap<(RulesId, Option<u32>), Weak<Compiled>>,
 }
 
 impl Rules {
@@ -58,60 +60,67 @@ impl Rules {
         id == self.0.id || self.0.defined.iter().any(|defined| defined.id == id)
     }
 
-    /// These rules with one more attribute, for a set of `archetype`.
+    /// These rules with more attributes, for a set of `archetype`.
     pub(crate) fn extended(
         &self,
         archetype: Option<u32>,
-        name: &Text,
-        definition: AttributeDef,
+        definitions: &[(Text, AttributeDef)],
     ) -> Result<Self, Problems> {
         let Family::Authored(extensions) = &self.authored().0.family else { unreachable!() };
         let mut extensions = extensions.lock().unwrap_or_else(PoisonError::into_inner);
-        let last = self.0.defined.last().map_or(self.0.id, |defined| defined.id);
-        let key = (last, format!("{name}\0{}", definition.meaning()));
-        let known = extensions.get(&key);
-        if let Some(rules) = known.and_then(|known| known.rules.get(&archetype)?.upgrade()) {
-            return Ok(Self(rules));
+        let (mut id, mut ids) = (self.0.defined.last().map_or(self.0.id, |it| it.id), Vec::new());
+        for (name, definition) in definitions {
+            let key = (id, format!("{name}\0{}", definition.meaning()));
+            id = *extensions.ids.entry(key).or_insert_with(RulesId::next);
+            ids.push(id);
         }
-        let id = known.map_or_else(RulesId::next, |known| known.id);
-        let rules = Arc::new(self.extend(archetype, id, name, definition)?);
-        let extension =
-            extensions.entry(key).or_insert(Extension { id, rules: HashMap::default() });
-        extension.rules.insert(archetype, Arc::downgrade(&rules));
+        let shared = extensions.rules.entry((id, archetype)).or_default();
+        let rules = match shared.upgrade() {
+            Some(rules) => rules,
+            None => Arc::new(self.extend(archetype, ids.into_iter().zip(definitions))?),
+        };
+        *shared = Arc::downgrade(&rules);
         Ok(Self(rules))
     }
 
-    fn extend(
+    fn extend<'a>(
         &self,
         archetype: Option<u32>,
-        id: RulesId,
-        name: &Text,
-        definition: AttributeDef,
+        definitions: impl Iterator<Item = (RulesId, &'a (Text, AttributeDef))>,
     ) -> Result<Compiled, Problems> {
-        let (old, mut problems) = (&*self.0, Problems::default());
-        check_name(NameKind::Attribute, name, &mut problems);
-        if old.vocabulary.names.index_of(name).is_some() {
-            problems.push(Problem::new(
-                name.span(),
-                format!("the attribute `{name}` is defined already"),
-            ));
+        let old = &*self.0;
+        let (mut vocabulary, mut defined) = (old.vocabulary.clone(), old.defined.clone());
+        for (id, (name, definition)) in definitions {
+            let mut problems = Problems::default();
+            check_name(NameKind::Attribute, name, &mut problems);
+            if vocabulary.names.index_of(name).is_some() {
+                problems.push(Problem::new(
+                    name.span(),
+                    format!("the attribute `{name}` is defined already"),
+                ));
+            }
+            // Its formulas are compiled before its name is known, so they can close no cycle.
+            let subject = format_args!("the base of `{name}`");
+            let base = Formula::compile(
+                &definition.base,
+                subject,
+                vocabulary.names(),
+                Place::Plain,
+                &mut problems,
+            );
+            vocabulary.add_attribute(id, name, definition, &mut problems);
+            problems.or(())?;
+            vocabulary.names.add(name, ());
+            defined.push(Arc::new(Defined {
+                id,
+                name: name.clone(),
+                definition: definition.clone(),
+                base,
+            }));
         }
-        // Its formulas are compiled before its name is known, so they can close no cycle.
-        let (mut vocabulary, subject) =
-            (old.vocabulary.clone(), format_args!("the base of `{name}`"));
-        let base = Formula::compile(
-            &definition.base,
-            subject,
-            vocabulary.names(),
-            Place::Plain,
-            &mut problems,
-        );
-        vocabulary.add_attribute(id, name, &definition, &mut problems);
-        problems.or(())?;
-        let node = NodeId::of_attribute(vocabulary.names.add(name, ()));
 
-        let mut defined = old.defined.clone();
-        defined.push(Arc::new(Defined { id, name: name.clone(), definition, base }));
+        let added = (old.vocabulary.attributes.len()..vocabulary.attributes.len())
+            .map(NodeId::of_attribute);
         let first = vocabulary.attributes.len() - defined.len();
         let bases =
             (first..).map(NodeId::of_attribute).zip(defined.iter().map(|it| it.base.clone()));
@@ -119,9 +128,9 @@ impl Rules {
         Ok(Compiled {
             id: old.id,
             version: old.version,
-            ranks: old.ranks.with_last(node),
+            ranks: old.ranks.with_last(added.clone()),
             vocabulary,
-            listing: old.listing.iter().copied().chain([node]).collect(),
+            listing: old.listing.iter().copied().chain(added).collect(),
             root: archetype::extension(parent, bases.collect()),
             archetypes: old.archetypes.clone(),
             bundles: old.bundles.clone(),

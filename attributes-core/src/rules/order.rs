@@ -57,13 +57,15 @@ impl Ranks {
         Self { ranks: graph::ranks(&inputs), read_bases }
     }
 
-    /// These ranks with one more attribute, which may read any other.
-    pub(super) fn with_last(&self, node: NodeId) -> Self {
+    /// These ranks with more attributes, each of which may read any before it.
+    pub(super) fn with_last(&self, added: impl Iterator<Item = NodeId>) -> Self {
         let (mut ranks, mut read_bases) = (self.ranks.clone(), self.read_bases.clone());
-        let (pages, top) = (node.base().page() + 1, ranks.iter().max().map_or(0, |it| it + 1));
-        ranks.resize(pages * PAGE, 0);
-        read_bases.resize(pages, 0);
-        (ranks[node.base().index()], ranks[node.index()]) = (top, top + 1);
+        let top = ranks.iter().max().map_or(0, |it| it + 1);
+        for (node, rank) in added.zip((top..).step_by(2)) {
+            read_bases.resize(node.base().page() + 1, 0);
+            ranks.resize(read_bases.len() * PAGE, 0);
+            (ranks[node.base().index()], ranks[node.index()]) = (rank, rank + 1);
+        }
         Self { ranks, read_bases }
     }
 

@@ -64,7 +64,7 @@ impl AttributeSet {
     /// # Errors
     ///
     /// [`Error::Cycle`] if an attribute would depend on itself, [`Error::ForeignHandle`] for a
-    /// bundle of other rules, [`Error::NotFinite`] for a captured value, and those of [`IntoBundle`].
+    /// bundle of other rules, [`Error::NotCapturable`], and those of [`IntoBundle`].
     #[inline]
     pub fn attach(&mut self, bundle: impl IntoBundle) -> Result<Attachment, Error> {
         match self.rules.own_bundle(bundle)? {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use attributes_document::Text;
-use attributes_owner_chain::{ChainError, Hook, HostMut, Owner, Registry};
+use attributes_owner_chain::{Hook, HostMut, Owner, Registry};
 
 use super::attachments::Attached;
 use super::{Attachment, AttributeSet, Snapshot};
@@ -197,10 +197,10 @@ impl Batch<'_> {
     /// # Errors
     ///
     /// [`Error::Unknown`] for the link, [`Error::NoHost`], and those of
-    /// [`ReadAttributes::attributes`] for `target`. With an inverse, also [`Error::NotASet`].
+    /// [`ReadAttributes::attributes`] for `target`. With an inverse, also [`Error::Unpaired`].
     pub fn link(&mut self, link: &str, target: impl Into<Option<Owner>>) -> Result<(), Error> {
         let (me, set) = (self.owner(), self.set()?);
-        let inverse = set.rules.0.vocabulary.links[set.link_id(link)?.0].inverse.clone();
+        let inverse = set.inverse_of(set.link_id(link)?).cloned();
         let target = target.into().map(|target| {
             let Place::Hosted(host, _) = &self.place else { return Err(Error::NoHost) };
             let holder =
@@ -213,15 +213,19 @@ impl Batch<'_> {
             let Some(inverse) = inverse else { return Ok(()) };
             batch.let_go(old.filter(|_| old != target), &inverse, me);
             if let Some(target) = target {
-                let rival = batch.bind(target, &inverse, Some(me))?;
+                let rival = batch.bind(target, &inverse, Some(me));
+                let rival = rival.map_err(|_| Error::Unpaired {
+                    partner: target,
+                    inverse: inverse.to_string(),
+                })?;
                 batch.let_go(rival.filter(|&rival| rival != me), link, target);
             }
             Ok(())
         })
     }
 
-    /// Rewinds to `snapshot`, with no event. Combiners come from the host's registry. Links are
-    /// bound as by [`link`](Self::link), and one to a despawned owner is left unbound.
+    /// Rewinds to `snapshot`, with no event. Combiners come from the host's registry. A link that
+    /// has an inverse takes its partner back, as by [`link`](Self::link).
     ///
     /// # Errors
     ///
@@ -233,19 +237,18 @@ impl Batch<'_> {
             Place::Alone(_) => restore(Registry::EMPTY),
             Place::Hosted(host, _) => host.read(|host| restore(host.registry())),
         }?;
-        let names = |set: &AttributeSet| {
+        let links = |set: &AttributeSet| {
             Vec::from_iter(set.links().map(|(name, it)| (name.to_owned(), it)))
         };
-        let (old_links, links) = (names(self.set()?), names(&restored));
+        let (old_links, links) = (links(self.set()?), links(&restored));
         self.whole(|batch| {
             old_links.iter().try_for_each(|(link, _)| batch.link(link, None))?;
             let before = Box::new(std::mem::replace(batch.set()?, restored));
             batch.done.push(Change::Restored { before });
-            links.iter().try_for_each(|(link, target)| match batch.link(link, *target) {
-                Err(Error::Chain(ChainError::NoOwner(_)) | Error::NoSource(_)) => {
-                    batch.link(link, None)
-                }
-                result => result,
+            // A partner with no set may be yet to load, so its link stays as it was saved.
+            links.iter().try_for_each(|(link, target)| match batch.place.set(Some(*target)) {
+                Ok(_) => batch.link(link, *target),
+                Err(_) => Ok(()),
             })
         })
     }
@@ -374,7 +377,7 @@ impl Batch<'_> {
     fn let_go(&mut self, owner: Option<Owner>, link: &str, partner: Owner) {
         let Some(owner) = owner else { return };
         let set = self.place.set(Some(owner));
-        if set.is_ok_and(|set| set.link_id(link).is_ok_and(|it| set.linked(it) == Some(partner))) {
+        if set.is_ok_and(|set| set.linked_by_name(link) == Some(partner)) {
             _ = self.bind(owner, link, None);
         }
     }

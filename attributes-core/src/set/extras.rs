@@ -1,6 +1,7 @@
 //! What few sets have: links, combiners from code, and attributes of their own.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use attributes_document::Text;
 use attributes_owner_chain::{Hook, Owner};
@@ -29,14 +30,22 @@ impl AttributeSet {
         name: impl Into<Text>,
         attribute: impl Into<AttributeDef>,
     ) -> Result<Attribute, Error> {
-        let name = name.into();
-        self.rules = self.rules.extended(self.archetype, &name, attribute.into())?;
-        let (attribute, rules) = (self.rules.attribute(&name)?, &self.rules.0);
-        let reads_a_base =
-            self.layer().inputs(attribute.node, &rules.vocabulary).any(NodeId::is_base);
-        let reach = if reads_a_base { Reach::EveryBase } else { self.cache.reach() };
-        self.cache.widen(Prototype::of(self.layer(), rules, reach).clone());
+        let (name, mut definition) = (name.into(), attribute.into());
+        // A number is this set's base, and no part of the rules that it shares with others.
+        let base = definition.take_number();
+        self.define_all(&[(name.clone(), definition)])?;
+        let attribute = self.rules.attribute(&name)?;
+        base.map_or(Ok(()), |base| self.set_base(attribute, base))?;
         Ok(attribute)
+    }
+
+    pub(super) fn define_all(&mut self, definitions: &[(Text, AttributeDef)]) -> Result<(), Error> {
+        self.rules = self.rules.extended(self.archetype, definitions)?;
+        let (layer, rules) = (self.rules.layer(self.archetype), &self.rules.0);
+        let mut inputs = layer.bases.keys().flat_map(|&node| layer.inputs(node, &rules.vocabulary));
+        let reach = if inputs.any(NodeId::is_base) { Reach::EveryBase } else { self.cache.reach() };
+        self.cache.widen(Prototype::of(layer, rules, reach).clone());
+        Ok(())
     }
 
     /// Puts a [`Combiner`] in the place of an attribute's stacking model. `None` brings the model
@@ -76,6 +85,14 @@ impl AttributeSet {
 
     pub(crate) fn linked(&self, link: LinkId) -> Option<Owner> {
         self.extras.as_ref()?.links.get(&link).copied()
+    }
+
+    pub(crate) fn linked_by_name(&self, name: &str) -> Option<Owner> {
+        self.linked(LinkId(self.rules.0.vocabulary.links.index_of(name)?))
+    }
+
+    pub(crate) fn inverse_of(&self, link: LinkId) -> Option<&Arc<str>> {
+        self.rules.0.vocabulary.links[link.0].inverse.as_ref()
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = (&str, Owner)> {

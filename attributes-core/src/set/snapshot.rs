@@ -34,6 +34,14 @@ struct SavedBundle {
     captured: Vec<(String, f64)>,
 }
 
+impl Snapshot {
+    /// Gives each link the owner that `remap` makes of its own, as a load into another host must.
+    /// `None` unbinds the link.
+    pub fn remap(&mut self, mut remap: impl FnMut(Owner) -> Option<Owner>) {
+        self.links.retain(|_, owner| remap(*owner).map(|new| *owner = new).is_some());
+    }
+}
+
 impl AttributeSet {
     /// Its state as it is now.
     pub fn snapshot(&self) -> Snapshot {
@@ -80,8 +88,8 @@ impl AttributeSet {
             Some(archetype) => Self::with_archetype(rules, archetype)?,
             None => Self::new(rules),
         };
-        for (name, definition) in &snapshot.defined {
-            set.define(name.clone(), definition.clone())?;
+        if !snapshot.defined.is_empty() {
+            set.define_all(&snapshot.defined)?;
         }
         for (name, &base) in &snapshot.bases {
             set.set_base(name, base)?;

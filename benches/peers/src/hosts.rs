@@ -129,10 +129,14 @@ fn providers(game: &Game) -> Vec<(&'static str, Sampler)> {
         [true, false].map(|declares| game.clone().with_providers(declares));
     let dps = declared.reader().get(game.dps).unwrap();
     assert_eq!(undeclared.reader().get(game.dps).unwrap(), dps);
+    // A formula that is attached takes the read off its quickest way. This one changes no value.
+    let formula =
+        declared.clone().with(|hero| hero.attach(ModifierDef::new("strength", "luck * 0")));
     let peer = stat_query::read_dps(&PROVIDED, dps);
     vec![
         ("declared", declared.time_dps()),
         ("undeclared", undeclared.time_dps()),
+        ("with_a_formula", formula.time_dps()),
         ("bevy_stat_query", peer),
     ]
 }

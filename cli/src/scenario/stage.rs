@@ -50,6 +50,17 @@ impl Stage {
     }
 
     fn act(&mut self, step: &Step) -> Result<(), Problems> {
+        self.perform(step).map_err(|found| {
+            let mut problems = Problems::default();
+            for mut problem in found.iter().cloned() {
+                problem.message = self.cast.with_names(&problem.message);
+                problems.push(problem);
+            }
+            problems
+        })
+    }
+
+    fn perform(&mut self, step: &Step) -> Result<(), Problems> {
         let (at, owner) = (Some(&step.span), self.cast.subject_of(step));
         let find =
             |name: &Option<Text>| name.as_ref().map(|name| self.cast.owner(name)).transpose();
