@@ -5,7 +5,7 @@ use std::fmt;
 
 use attributes_owner_chain::{Chain, Failure, Hook, Host, Owner, Seam};
 
-use crate::node::NodeId;
+use crate::node::{Group, NodeId};
 use crate::pass::Pass;
 use crate::rules::{AttributeRule, Model, Term, Vocabulary};
 use crate::{Attribute, Error, Labels, Rules, ToAttribute};
@@ -188,15 +188,18 @@ impl Modifiers<'_> {
 /// Where a provider says which attributes it touches.
 pub struct Touches<'a> {
     pub(crate) rules: &'a Rules,
-    /// Takes one node, or `None` for all.
-    pub(crate) note: &'a mut dyn FnMut(Option<NodeId>),
     pub(crate) hook: &'a Hook,
+    pub(crate) is_all: bool,
+    /// Those that it has named on one page.
+    pub(crate) on_page: Group,
+    /// All that it has named, if they are wanted.
+    pub(crate) nodes: Option<&'a mut Vec<NodeId>>,
 }
 
 impl Touches<'_> {
     /// It is to be asked about every attribute.
     pub fn all(&mut self) {
-        (self.note)(None);
+        self.is_all = true;
     }
 
     /// It is to be asked about `attribute`. A name that the set's rules lack is logged, once. So is
@@ -204,7 +207,10 @@ impl Touches<'_> {
     #[inline]
     pub fn add(&mut self, attribute: impl ToAttribute) {
         match attribute.find_in(self.rules) {
-            Some(Attribute { rules, node }) if self.rules.accepts(rules) => (self.note)(Some(node)),
+            Some(Attribute { rules, node }) if self.rules.accepts(rules) => {
+                self.on_page.mask |= if node.page() == self.on_page.page { node.bit() } else { 0 };
+                self.nodes.iter_mut().for_each(|nodes| nodes.push(node));
+            }
             found => self.miss(&attribute, found.is_some()),
         }
     }

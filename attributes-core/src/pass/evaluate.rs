@@ -29,7 +29,7 @@ pub(super) struct Stages {
 
 impl<'a> Holder<'a> {
     /// `terms` has what providers gave, and is left empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn evaluate(
         &self,
         parts: &Parts<'_>,
@@ -51,7 +51,7 @@ impl<'a> Holder<'a> {
         Stages { base, stacked, value }
     }
 
-    #[inline]
+    #[inline(always)]
     fn stack(
         &self,
         parts: &Parts<'_>,

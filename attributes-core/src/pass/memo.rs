@@ -76,6 +76,7 @@ pub(super) struct Memo {
     pub(super) evaluating: Option<u32>,
     /// Whether any node has mentioned an open one.
     pub(super) has_cycle: bool,
+    pub(super) touched: Vec<NodeId>,
     pub(super) pending: Vec<Group>,
     pub(super) spare_terms: Vec<Vec<Term>>,
     pub(super) error: Option<Error>,

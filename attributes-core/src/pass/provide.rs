@@ -9,7 +9,7 @@ use super::account::Witness;
 use super::evaluate::Holder;
 use crate::cache::Parts;
 use crate::fault::{Cause, Observer, Part};
-use crate::node::NodeId;
+use crate::node::{Group, NodeId};
 use crate::rules::{AttributeRule, Term};
 use crate::seams::Topic;
 use crate::{AttributeSet, ModifierProvider, Modifiers, Query, Touches, Verdict};
@@ -39,21 +39,22 @@ impl<'a> Pass<'a> {
     }
 }
 
-/// Hands `note` each node of `set` that `provider` touches, or `None` for all.
+/// The nodes of `page` that `provider` touches, unless it touches all of `set`. `nodes` gets those
+/// of every page.
 #[inline(always)]
 pub(super) fn touched(
     provider: Provider<'_>,
     set: &AttributeSet,
-    note: &mut dyn FnMut(Option<NodeId>),
-) {
-    let mut touches = Touches { rules: set.rules(), note, hook: provider.hook };
+    page: usize,
+    nodes: Option<&mut Vec<NodeId>>,
+) -> Option<u64> {
+    let (rules, on_page) = (set.rules(), Group { page, mask: 0 });
+    let mut touches = Touches { rules, hook: provider.hook, is_all: false, on_page, nodes };
     let declared = provider.hook.call(|| {
         provider.code.touches(&mut touches);
         Ok(())
     });
-    if declared.is_err() {
-        touches.all();
-    }
+    (declared.is_ok() && !touches.is_all).then_some(touches.on_page.mask)
 }
 
 /// Asks providers about one node.

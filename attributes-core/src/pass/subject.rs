@@ -47,8 +47,10 @@ impl<'a> Pass<'a> {
         let memo = &mut *self.memo.borrow_mut();
         let (first_page, first_asking) = (memo.add_pages(cache.page_count()), memo.askings.len());
         let found = self.for_each_provider(owner, |provider, hook| {
-            let holder = provider.holder;
-            touched(provider, set, &mut |node| memo.askings.push(Asking { holder, hook, node }));
+            let asking = |node| Asking { holder: provider.holder, hook, node };
+            let is_all = touched(provider, set, 0, Some(&mut memo.touched)).is_none();
+            memo.askings
+                .extend(memo.touched.drain(..).map(Some).chain(is_all.then_some(None)).map(asking));
         });
         memo.error = memo.error.take().or(found.err().map(Into::into));
         let subject = memo.subjects.len() as u32;

@@ -27,9 +27,9 @@ impl Pass<'_> {
         let (mut count, mut asked) = (0, 0);
         self.for_each_provider(self.owner, |provider, _| {
             // One that does not bear on the value is overwritten by the next.
-            let (place, mut mask) = (count % MAX_PROVIDERS, 0);
+            let place = count % MAX_PROVIDERS;
             providers[place] = Some(provider);
-            touched(provider, set, &mut |node| mask |= node.map_or(needed, on_page));
+            let mask = touched(provider, set, page, None).unwrap_or(needed) & needed;
             masks[place] = mask;
             (count, asked) = (count + usize::from(mask != 0), asked | mask);
         })

@@ -22,20 +22,27 @@ impl<'a> Source<'a> {
         host: &'a (impl Host + ?Sized),
         owner: Owner,
     ) -> Result<(Owner, Self), Error> {
+        Self::nearest_noting(host, owner, |_| ())
+    }
+
+    /// The same, showing `note` each record on the way.
+    #[inline(always)]
+    fn nearest_noting(
+        host: &'a (impl Host + ?Sized),
+        owner: Owner,
+        mut note: impl FnMut(Record<'a>),
+    ) -> Result<(Owner, Self), Error> {
         let found = host.first_up_from(owner, |holder, record| {
+            note(record);
             if let Some((hook, source)) = record.hooks.implementing().next() {
                 return Some((holder, Some(Self::Own(hook, source))));
             }
             match host.state_by_type(holder, TypeId::of::<HostedSet>()) {
+                Ok(Some(set)) => {
+                    Some((holder, set.downcast_ref().map(|HostedSet(it)| Self::Set(it))))
+                }
                 Ok(None) if !record.is_hidden && !has_bare_set(host, holder) => None,
-                state => Some((
-                    holder,
-                    state
-                        .ok()
-                        .flatten()
-                        .and_then(<dyn Any>::downcast_ref)
-                        .map(|HostedSet(set)| Self::Set(set)),
-                )),
+                _ => Some((holder, None)),
             }
         });
         match found {
@@ -81,14 +88,17 @@ impl<'a> Reader<'a> {
         erased: &'a dyn Host,
         owner: Owner,
     ) -> Result<Self, Error> {
-        let (owner, source) = Source::nearest(host, owner)?;
-        let has_providers = host.first_up_from(owner, |_, record| {
+        let mut may_have_hooks = true;
+        let (owner, source) = Source::nearest_noting(host, owner, |record| {
+            may_have_hooks = record.may_have_hooks_above || !record.hooks.as_slice().is_empty();
+        })?;
+        let provides = |_, record: Record<'_>| {
             let mut providers = record.hooks.implementing::<dyn ModifierProvider>();
-            let has_one = record.is_hidden || providers.next().is_some();
-            (has_one || !record.may_have_hooks_above).then_some(has_one)
-        });
+            (record.is_hidden || providers.next().is_some()).then_some(())
+        };
+        let has_providers = may_have_hooks && host.first_up_from(owner, provides).is_some();
         let cached = match source {
-            Source::Set(set) if has_providers != Some(true) => set.cached,
+            Source::Set(set) if !has_providers => set.cached,
             _ => RulesId::NONE,
         };
         Ok(Self { cached, source, owner, host: erased, labels: Labels::NONE })

@@ -79,7 +79,7 @@ impl Game {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn reader(&self) -> Reader<'_> {
         black_box(&self.host).attributes(self.hero).unwrap()
     }
@@ -112,7 +112,7 @@ pub fn measure() -> Table {
 }
 
 fn reads(game: &Game) -> Vec<(&'static str, Sampler)> {
-    let [alone, resolved] = [game.clone(), game.clone()];
+    let [alone, resolved, hosted] = [(); 3].map(|()| game.clone());
     let standalone = per_operation(move |count| {
         let (set, dps) = (&alone.set, alone.dps);
         (0..count).for_each(|_| _ = black_box(black_box(set).get(dps).unwrap()));
@@ -121,7 +121,12 @@ fn reads(game: &Game) -> Vec<(&'static str, Sampler)> {
         let (reader, dps) = (resolved.reader(), resolved.dps);
         (0..count).for_each(|_| _ = black_box(black_box(&reader).get(dps).unwrap()));
     });
-    vec![("standalone", standalone), ("reader", reader), ("host", game.clone().time_dps())]
+    let host = per_operation(move |count| {
+        let (host, hero, dps) = (&hosted.host, hosted.hero, hosted.dps);
+        let read = || black_box(host).attributes(hero)?.get(dps);
+        (0..count).for_each(|_| _ = black_box(read().unwrap()));
+    });
+    vec![("standalone", standalone), ("reader", reader), ("host", host)]
 }
 
 fn providers(game: &Game) -> Vec<(&'static str, Sampler)> {
