@@ -24,7 +24,11 @@ pub fn per_operation(mut run: impl FnMut(usize) + 'static) -> Sampler {
     while elapsed(|| run(count)) < SAMPLE_TIME {
         count *= 2;
     }
-    Box::new(move || elapsed(|| run(count)).as_nanos() as f64 / count as f64)
+    Box::new(move || {
+        // The contender before this one has had the processor's caches to itself.
+        run(count);
+        elapsed(|| run(count)).as_nanos() as f64 / count as f64
+    })
 }
 
 pub fn elapsed(work: impl FnOnce()) -> Duration {
