@@ -154,7 +154,7 @@ pub(crate) fn game() -> impl Strategy<Value = Game> {
         bound(),
         round,
         select(models),
-        select(&[0, 0, 0, 0, 30, 70][..]),
+        select(&[0, 0, 0, 0, 0, 0, 30, 70][..]),
     )
         .prop_map(|(base, min, max, round, model, padding)| Attribute {
             base,

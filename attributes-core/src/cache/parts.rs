@@ -63,9 +63,19 @@ impl Parts<'_> {
         self.shortcut.take(self.own.map(|(_, slot)| slot), value_of)
     }
 
-    #[inline]
-    pub(crate) fn near_inputs(&self) -> u64 {
-        self.recipe.near_inputs
+    /// What it reads, for a node that reads nothing on another page.
+    #[inline(always)]
+    pub(crate) fn inputs_on_page(&self) -> u64 {
+        match self.own {
+            Some((page, _)) if page.has_live(self.node) => self.with_attached_inputs(page),
+            _ => self.recipe.near_inputs,
+        }
+    }
+
+    #[inline(never)]
+    fn with_attached_inputs(&self, page: &Page) -> u64 {
+        let attached = page.live(self.node).flat_map(|live| live.modifier().inputs());
+        attached.fold(self.recipe.near_inputs, |mask, input| mask | input.bit())
     }
 }
 
@@ -84,17 +94,48 @@ impl Cache {
         &self.recipe(node.value()).rule
     }
 
-    /// `node` and all that it needs, if none of those has a far input.
+    /// `goal` and all that it needs, if the only far edges among those are of attached modifiers
+    /// and stay on the page.
     #[inline]
-    pub(crate) fn upstream_on_one_page(&self, node: NodeId) -> Option<u64> {
-        let block = self.block(node.page());
-        let waits = self.page(node.page()).map_or(block.waits, |page| page.waits);
-        Some(block.upstream[node.offset()]).filter(|upstream| upstream & waits == 0)
+    pub(crate) fn upstream_on_one_page(&self, goal: NodeId) -> Option<u64> {
+        let (page, block) = (goal.page(), self.block(goal.page()));
+        let (mut needed, mut unseen) = (block.upstream[goal.offset()], self.waits(page));
+        while let Some(node) = (Group { page, mask: needed & unseen }).nodes().next() {
+            for input in self.attached_inputs(node) {
+                needed |= block.upstream[(input.page() == page).then_some(input)?.offset()];
+            }
+            unseen &= !node.bit();
+        }
+        (needed & block.waits == 0).then_some(needed)
     }
 
-    /// `nodes` and all on their page that need them, through edges that are not far.
+    /// Of the nodes that [`upstream_on_one_page`](Self::upstream_on_one_page) gave as `needed`, those
+    /// that depend on `sources`, if each of them comes after those of them that it reads.
     #[inline]
-    pub(crate) fn downstream(&self, nodes: Group) -> Group {
+    pub(crate) fn downstream_in_order(&self, sources: Group, needed: u64) -> Option<u64> {
+        let waiting = Group { mask: needed & self.waits(sources.page), ..sources };
+        let (mut reached, mut before) = (self.downstream(sources).mask & needed, 0);
+        while waiting.mask != 0 && reached != before {
+            before = reached;
+            for node in waiting.nodes() {
+                let inputs = self.parts(node).inputs_on_page() & reached;
+                if inputs > node.bit() {
+                    return None;
+                } else if inputs != 0 {
+                    reached |= self.downstream(node.into()).mask & needed;
+                }
+            }
+        }
+        Some(reached)
+    }
+
+    #[inline]
+    fn waits(&self, page: usize) -> u64 {
+        self.page(page).map_or(self.block(page).waits, |page| page.waits)
+    }
+
+    #[inline]
+    fn downstream(&self, nodes: Group) -> Group {
         self.block(nodes.page).downstream_of(nodes)
     }
 

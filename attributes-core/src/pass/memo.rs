@@ -90,14 +90,16 @@ thread_local! {
 }
 
 impl Memo {
+    /// An empty one, with room from an earlier pass if one was given back.
     #[inline]
-    pub(super) fn lend<T>(work: impl FnOnce(&RefCell<Self>) -> T) -> T {
-        let mut memo =
-            SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default();
-        let result = work(&memo);
+    pub(super) fn lend() -> Box<RefCell<Self>> {
+        SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn give_back(mut memo: Box<RefCell<Self>>) {
         memo.get_mut().clear();
         _ = SPARE.try_with(|spare| spare.borrow_mut().push(memo));
-        result
     }
 
     #[inline]

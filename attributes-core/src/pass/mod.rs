@@ -24,6 +24,7 @@ use attributes_owner_chain::{ChainError, Host, Owner};
 
 pub(crate) use account::Detail;
 use memo::Memo;
+use nesting::Level;
 pub(crate) use search::Within;
 
 use crate::formula::Scope;
@@ -45,7 +46,7 @@ pub(crate) struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     /// Runs `read` in a new pass that starts at `source`, which is on `owner`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run<T>(
         host: &dyn Host,
         labels: &Labels,
@@ -53,17 +54,21 @@ impl<'a> Pass<'a> {
         detail: Detail,
         read: impl FnOnce(&Pass<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        nesting::deeper(|| {
-            Memo::lend(|memo| {
-                let result = read(&Pass { host, labels, owner, source, detail, memo });
-                memo.borrow_mut().error.take().map_or(result, Err)
-            })
-        })
+        let (level, mut memo) = (Level::enter()?, Memo::lend());
+        let result = read(&Pass { host, labels, owner, source, detail, memo: &memo });
+        if let Some(error) = &memo.get_mut().error {
+            return Err(error.clone());
+        }
+        Memo::give_back(memo);
+        level.check()?;
+        result
     }
 
     /// Runs a read that a game's code makes from inside this one.
     pub(crate) fn nested<T>(&self, read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-        nesting::deeper(read)
+        let level = Level::enter()?;
+        let result = read();
+        level.check().and(result)
     }
 
     /// Makes the whole read fail, since any number that it gave could be wrong.

@@ -14,18 +14,27 @@ thread_local! {
     static IS_EXCEEDED: Cell<bool> = const { Cell::new(false) };
 }
 
-#[inline]
-pub(super) fn deeper<T>(read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    struct Level(usize);
-    impl Drop for Level {
-        #[inline]
-        fn drop(&mut self) {
-            DEPTH.set(self.0);
-        }
+/// One level of reading, which lasts until it is dropped.
+pub(super) struct Level(usize);
+
+impl Level {
+    #[inline]
+    pub(super) fn enter() -> Result<Self, Error> {
+        let level = Self(DEPTH.replace(DEPTH.get() + 1));
+        IS_EXCEEDED.set(level.0 > MAX_DEPTH || (level.0 > 0 && IS_EXCEEDED.get()));
+        level.check().map(|()| level)
     }
 
-    let level = Level(DEPTH.replace(DEPTH.get() + 1));
-    IS_EXCEEDED.set(level.0 > MAX_DEPTH || (level.0 > 0 && IS_EXCEEDED.get()));
-    let result = (!IS_EXCEEDED.get()).then(read);
-    result.filter(|_| !IS_EXCEEDED.get()).unwrap_or(Err(Error::TooDeep(MAX_DEPTH)))
+    /// Fails if any read inside this one has gone too deep.
+    #[inline]
+    pub(super) fn check(&self) -> Result<(), Error> {
+        if IS_EXCEEDED.get() { Err(Error::TooDeep(MAX_DEPTH)) } else { Ok(()) }
+    }
+}
+
+impl Drop for Level {
+    #[inline]
+    fn drop(&mut self) {
+        DEPTH.set(self.0);
+    }
 }

@@ -37,8 +37,8 @@ impl Pass<'_> {
         .filter(|()| count < MAX_PROVIDERS)?;
         let labelled = if self.labels.is_empty() { 0 } else { cache.labelled(page).mask & needed };
         let special = set.extra_nodes().fold(0, |mask, node| mask | on_page(node));
-        let volatile =
-            cache.downstream(Group { page, mask: asked | labelled | special }).mask & needed;
+        let sources = Group { page, mask: asked | labelled | special };
+        let volatile = cache.downstream_in_order(sources, needed)?;
         if volatile == 0 {
             return Some(cache.read(goal));
         }
@@ -49,9 +49,10 @@ impl Pass<'_> {
         let witness = &mut Witness::new(Detail::Value);
         for node in (Group { page, mask: volatile }).nodes() {
             let parts = cache.parts(node);
-            let unknown = Group { page, mask: parts.near_inputs() & !known };
-            unknown.nodes().for_each(|input| scope.values[input.offset()] = cache.read(input));
-            known |= unknown.mask;
+            for input in (Group { page, mask: parts.inputs_on_page() & !known }).nodes() {
+                scope.values[input.offset()] = cache.read(input);
+                known |= input.bit();
+            }
             if asked & node.bit() != 0
                 && let Some(mut asker) = Asker::new(&holder, &parts, &mut terms, witness)
             {

@@ -134,7 +134,7 @@ fn providers(game: &Game) -> Vec<(&'static str, Sampler)> {
         [true, false].map(|declares| game.clone().with_providers(declares));
     let dps = declared.reader().get(game.dps).unwrap();
     assert_eq!(undeclared.reader().get(game.dps).unwrap(), dps);
-    // A formula that is attached takes the read off its quickest way. This one changes no value.
+    // An attached formula is run at each evaluation. This one changes no value.
     let formula =
         declared.clone().with(|hero| hero.attach(ModifierDef::new("strength", "luck * 0")));
     let peer = stat_query::read_dps(&PROVIDED, dps);
