@@ -115,11 +115,15 @@ fn includes_that_clash_name_both_places() {
 fn sections_of_other_systems_are_skipped_and_notes_are_kept() {
     let rules = crate::rules(
         "version = 7
+        description = 'A game.'
+        attributes.b.on_change = 'handler'
         statuses.poison = { anything = true }
         attributes.a = { description = 'The first.', meta = { icon = 'a.png' } }
         models.m = { formula = 'base', description = 'Plain.' }
         tables.t = { values = [1, '50%'], meta = {} }",
     );
+    assert_eq!(rules.notes().description.as_deref(), Some("A game."));
+    assert_eq!(Vec::from_iter(rules.change_handlers()), ["handler"]);
     let notes = rules.notes_of(NameKind::Attribute, "a").unwrap();
     assert_eq!((rules.version(), notes.description.as_deref()), (7, Some("The first.")));
     assert_eq!(

@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 use attributes_document::{Problem, Problems, Text};
 
 use super::modifier::Modifier;
+use super::ordered::compile_in_order;
 use super::vocabulary::{Vocabulary, distinct};
 use crate::cache::{Prototype, Reach};
 use crate::catalog::Catalog;
 use crate::formula::{Formula, Place};
 use crate::node::NodeId;
-use crate::{ArchetypeDef, Cycle, FormulaDef, ModifierDef, NameKind, graph};
+use crate::{ArchetypeDef, FormulaDef, ModifierDef, NameKind};
 
 /// How many archetypes one may extend, directly or not.
 const MAX_ANCESTORS: usize = 64;
@@ -145,36 +146,30 @@ pub(super) fn compile_all(
     vocabulary: &Vocabulary,
     problems: &mut Problems,
 ) -> Catalog<Arc<Layer>> {
-    let definitions = distinct(NameKind::Archetype, definitions, problems);
-    let mut indices = Catalog::new(NameKind::Archetype);
-    definitions.iter().for_each(|(name, _)| _ = indices.add(name, indices.len()));
-    let parents = definitions.iter().map(|(_, archetype)| {
-        Vec::from_iter(archetype.extends.iter().flat_map(|name| indices.resolve(name, problems)))
-    });
-    let parents: Vec<Vec<usize>> = parents.collect();
-
-    let extends = |index: usize| definitions[index].1.extends.as_ref().and_then(Text::span);
-    for ring in graph::cycles(0..parents.len(), |index| parents[index].iter().copied()) {
-        let cycle = Cycle(ring.iter().map(|&index| indices.name(index).into()).collect());
-        let message = format!("archetypes extend each other in a cycle: {cycle}");
-        problems.push(Problem::new(extends(ring[0]), message));
-    }
-
-    let mut layers = vec![root.clone(); parents.len()];
-    for index in graph::inputs_first(&parents) {
-        let (name, archetype) = definitions[index];
-        let known_problems = problems.len();
-        let mut parent = parents[index].first().map_or(root, |&parent| &layers[parent]);
-        if parent.lineage().count() > MAX_ANCESTORS + 1 {
-            let message = format!("`extends` goes deeper than the limit of {MAX_ANCESTORS}");
-            problems.push(Problem::new(extends(index), message));
-            parent = root;
-        }
-        let bases = distinct(NameKind::Attribute, &archetype.bases, problems);
-        let bases = bases.into_iter().map(|(name, base)| (name, base));
-        let (parent, modifiers) = (Some(parent.clone()), &archetype.modifiers);
-        layers[index] = Layer::compile(Some(name), parent, bases, modifiers, vocabulary, problems);
-        problems.locate_since(known_problems, || format!("in the archetype `{name}`"));
-    }
-    indices.map(|_, &index| layers[index].clone())
+    let kind = (NameKind::Archetype, "extend");
+    compile_in_order(
+        kind,
+        definitions,
+        |it| it.extends.iter(),
+        problems,
+        |name, archetype, find, problems| {
+            let extends = archetype.extends.as_ref();
+            let mut parent: Arc<Layer> = extends.and_then(find).unwrap_or_else(|| root.clone());
+            if parent.lineage().count() > MAX_ANCESTORS + 1 {
+                let message = format!("`extends` goes deeper than the limit of {MAX_ANCESTORS}");
+                problems.push(Problem::new(extends.and_then(Text::span), message));
+                parent = root.clone();
+            }
+            let bases = distinct(NameKind::Attribute, &archetype.bases, problems);
+            let bases = bases.into_iter().map(|(name, base)| (name, base));
+            Layer::compile(
+                Some(name),
+                Some(parent),
+                bases,
+                &archetype.modifiers,
+                vocabulary,
+                problems,
+            )
+        },
+    )
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::archetype::{self, Layer};
 use super::bundle::Source;
-use super::contents::{MAX_INCLUDED, Packer};
+use super::contents::pack_all;
 use super::extension::Family;
 use super::models::Models;
 use super::modifier::Modifier;
@@ -36,8 +36,7 @@ impl Rules {
         let root = Layer::compile(None, None, bases, &definitions.modifiers, &vocabulary, problems);
         let archetypes =
             archetype::compile_all(&definitions.archetypes, &root, &vocabulary, problems);
-        let mut packer = Packer { vocabulary: &vocabulary, problems, budget: MAX_INCLUDED };
-        let contents = packer.pack_all(&definitions.bundles);
+        let contents = pack_all(&definitions.bundles, &vocabulary, problems);
 
         let layers = || archetype::layers(&root, &archetypes);
         let edges = || layers().flat_map(Layer::own_edges);

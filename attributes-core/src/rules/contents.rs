@@ -5,11 +5,12 @@ use std::sync::Arc;
 use attributes_document::{Problem, Problems, Text};
 
 use super::modifier::{Modifier, WithParams};
+use super::ordered::compile_in_order;
 use super::vocabulary::{Vocabulary, check_name, distinct};
 use crate::catalog::Catalog;
 use crate::formula::{self, Formula, Place, Scope};
 use crate::node::NodeId;
-use crate::{BundleDef, Cycle, FormulaDef, IncludeDef, NameKind, graph};
+use crate::{BundleDef, FormulaDef, IncludeDef, NameKind};
 
 /// How many modifiers, parameters and requirements `include` may copy in all. Bundles that each
 /// include the last one twice would otherwise double at every step.
@@ -52,7 +53,28 @@ impl Parametric {
     }
 }
 
-/// Compiles bundles, each of which may include those that `known` finds.
+/// Compiles the bundles of the rules, each after those that it includes.
+pub(super) fn pack_all(
+    definitions: &[(Text, BundleDef)],
+    vocabulary: &Vocabulary,
+    problems: &mut Problems,
+) -> Catalog<Arc<Contents>> {
+    let (kind, mut budget) = ((NameKind::Bundle, "include"), MAX_INCLUDED);
+    compile_in_order(
+        kind,
+        definitions,
+        |it| it.includes.iter().map(|it| &it.bundle),
+        problems,
+        |name, bundle, find, problems| {
+            let mut packer = Packer { vocabulary, problems, budget };
+            let contents = packer.pack(bundle, Some(name), |name, _| find(name));
+            budget = packer.budget;
+            Arc::new(contents)
+        },
+    )
+}
+
+/// Compiles one bundle.
 pub(super) struct Packer<'a> {
     pub(super) vocabulary: &'a Vocabulary,
     pub(super) problems: &'a mut Problems,
@@ -61,33 +83,7 @@ pub(super) struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    /// Compiles the bundles of the rules, each after those that it includes.
-    pub(super) fn pack_all(&mut self, definitions: &[(Text, BundleDef)]) -> Catalog<Arc<Contents>> {
-        let definitions = distinct(NameKind::Bundle, definitions, self.problems);
-        let mut indices = Catalog::new(NameKind::Bundle);
-        definitions.iter().for_each(|(name, _)| _ = indices.add(name, indices.len()));
-        let included = definitions.iter().map(|(_, bundle)| {
-            Vec::from_iter(
-                bundle.includes.iter().flat_map(|it| indices.resolve(&it.bundle, self.problems)),
-            )
-        });
-        let included = Vec::from_iter(included);
-        for ring in graph::cycles(0..included.len(), |index| included[index].iter().copied()) {
-            let cycle = Cycle(ring.iter().map(|&index| indices.name(index).into()).collect());
-            let message = format!("bundles include each other in a cycle: {cycle}");
-            self.problems.push(Problem::new(definitions[ring[0]].0.span(), message));
-        }
-
-        let mut packed = vec![None; definitions.len()];
-        for index in graph::inputs_first(&included) {
-            let ((name, bundle), known_problems) = (definitions[index], self.problems.len());
-            let find = |name: &Text, _: &mut Problems| packed[indices.index_of(name)?].clone();
-            packed[index] = Some(Arc::new(self.pack(bundle, Some(name), find)));
-            self.problems.locate_since(known_problems, || format!("in the bundle `{name}`"));
-        }
-        indices.map(|_, &index| packed[index].take().expect("each bundle was packed"))
-    }
-
+    /// `find` gives the bundles that it includes.
     pub(super) fn pack(
         &mut self,
         bundle: &BundleDef,

@@ -12,6 +12,7 @@ mod model;
 mod models;
 mod modifier;
 mod order;
+mod ordered;
 mod vocabulary;
 mod warnings;
 
