@@ -19,6 +19,7 @@
 //! Reads take `&self` and may run on many threads. No write can run meanwhile, so two threads that
 //! evaluate one node store the same bits, and need no lock.
 
+mod edges;
 mod page;
 mod parts;
 mod plan;

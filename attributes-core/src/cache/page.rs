@@ -52,8 +52,15 @@ impl Page {
 
     #[inline]
     pub(super) fn live(&self, node: NodeId) -> impl Iterator<Item = &Live> {
-        let all = self.wiring.as_ref().map_or(&[][..], |wiring| &wiring.live);
+        let wiring = self.wiring.as_ref().filter(|_| self.has_live(node));
+        let all = wiring.map_or(&[][..], |wiring| &wiring.live);
         all.iter().filter(move |live| live.target == node)
+    }
+
+    /// The nodes that attached modifiers make `node` read.
+    #[inline]
+    pub(super) fn live_inputs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.live(node).flat_map(|live| live.modifier().inputs())
     }
 
     #[inline]

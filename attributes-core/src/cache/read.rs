@@ -119,7 +119,7 @@ impl Cache {
                 for &inputs in &block.recipes[node.offset()].far_inputs {
                     self.wait_for(inputs, &mut sweep, depth, observer)?;
                 }
-                for input in page.live(node).flat_map(|live| live.modifier().inputs()) {
+                for input in page.live_inputs(node) {
                     self.wait_for(input.into(), &mut sweep, depth, observer)?;
                 }
             }

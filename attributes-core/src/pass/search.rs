@@ -5,7 +5,8 @@
 //!
 //! Links and code can close a cycle that no validation saw. The search is Tarjan's, so it finds all
 //! the nodes that reach each other, and they are the same wherever the read began. Until all are
-//! found, each gives its stored base, or 0 if it is derived, to whoever asks. Then each is settled at its base.
+//! found, each gives its stored base, or 0 if it is derived, to whoever asks. Then each is settled
+//! at its base.
 
 use attributes_owner_chain::Found;
 

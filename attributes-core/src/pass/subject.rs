@@ -13,8 +13,7 @@ use crate::{AttributeSet, HostedSet};
 impl<'a> Pass<'a> {
     /// The set where the read began.
     pub(crate) fn start(&'a self) -> Option<Within<'a>> {
-        let Source::Set(set) = self.source else { return None };
-        Some(self.within(self.owner, set))
+        Some(self.within(self.owner, self.source.set()?))
     }
 
     #[inline]

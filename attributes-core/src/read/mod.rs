@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn get_in_a_pass(&self, attribute: crate::Attribute) -> Result<f64, Error> {
         let node = self.rules().node(attribute)?;
-        let set = if let Source::Set(set) = self.source { Some(set) } else { None };
+        let set = self.source.set();
         if let Some(set) = set.filter(|_| self.cached != RulesId::NONE) {
             return Ok(set.cache.read(node));
         }
@@ -195,7 +195,7 @@ impl<'a> Reader<'a> {
     }
 
     fn set(&self) -> Result<&'a AttributeSet, Error> {
-        if let Source::Set(set) = self.source { Ok(set) } else { Err(Error::NotASet(self.owner)) }
+        self.source.set().ok_or(Error::NotASet(self.owner))
     }
 
     /// `bundle`, with the value that each of its captured modifiers has just now.

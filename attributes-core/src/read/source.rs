@@ -52,6 +52,11 @@ impl<'a> Source<'a> {
     }
 
     #[inline]
+    pub(crate) fn set(self) -> Option<&'a AttributeSet> {
+        if let Self::Set(set) = self { Some(set) } else { None }
+    }
+
+    #[inline]
     pub(crate) fn rules(self) -> &'a Rules {
         match self {
             Self::Set(set) => set.rules(),
