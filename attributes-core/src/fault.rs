@@ -106,6 +106,12 @@ pub(crate) trait Observer {
     fn bounded(&mut self, _: Part, _: f64) {}
 }
 
+impl Observer for Vec<Fault> {
+    fn fault(&mut self, _: &AttributeRule, _: Part, describe: impl FnOnce() -> Fault) {
+        self.push(describe());
+    }
+}
+
 /// The observer of ordinary reads. It tells `tracing` of each kind of trouble once for each
 /// attribute of the rules, however many sets have it.
 pub(crate) struct Log;

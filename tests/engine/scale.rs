@@ -83,6 +83,19 @@ fn an_owner_pays_for_what_it_changes_and_not_for_the_rules() {
 }
 
 #[test]
+fn asking_for_a_base_or_for_faults_takes_no_room_by_the_size_of_the_rules() {
+    let set = AttributeSet::new(&crate::rules(&chain(5_000, "# + 1")));
+    // A new thread has no scratch space yet, so all that is used is counted.
+    let used = on_a_small_stack(|| {
+        allocation_counter::measure(|| {
+            assert!(set.faults("a9").unwrap().is_empty());
+            assert_eq!(set.base("a9").unwrap(), 9.0);
+        })
+    });
+    assert!(used.bytes_total < 1_000, "{used:?}");
+}
+
+#[test]
 fn an_archetype_shares_the_plan_of_what_it_leaves_alone() {
     let rules = (0..2_000).fold(Rules::builder(), |rules, n| rules.attribute(format!("a{n}"), n));
     let archetype = game_attributes::ArchetypeDef::new().modifier(ModifierDef::new("a1", 1));

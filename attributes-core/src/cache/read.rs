@@ -6,7 +6,7 @@ use super::page::Page;
 use super::plan::Block;
 use super::{Cache, TERMS};
 use crate::evaluation::Evaluation;
-use crate::fault::{Log, Observer};
+use crate::fault::{Fault, Log, Observer};
 use crate::formula::Scope;
 use crate::node::{Group, NodeId};
 use crate::rules::Term;
@@ -42,6 +42,21 @@ impl Cache {
             Some(page) => self.read_dirty(node, page),
             None => self.prototype.value(node),
         }
+    }
+
+    /// What the base formula of `node` gives.
+    pub(crate) fn derived_base(&self, node: NodeId) -> f64 {
+        self.read(node);
+        let parts = self.parts(node);
+        parts.base(&mut Evaluation::new(parts.rule, self, &mut Log)) + 0.0
+    }
+
+    /// The faults of `node` itself.
+    pub(crate) fn faults(&self, node: NodeId) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        self.read(node);
+        self.compute(node, &mut faults);
+        faults
     }
 
     /// Not generic, so that a game's crate compiles one call here and not the evaluator.

@@ -15,6 +15,7 @@ pub use preview::Preview;
 pub(crate) use source::{NOBODY, NOWHERE, Source};
 pub use watcher::{ValueChange, Watcher};
 
+use crate::cache::Cache;
 use crate::pass::{Detail, Pass, Within};
 use crate::rules::RulesId;
 use crate::{AttributeSet, Bundle, Error, Fault, IntoBundle, Labels, Rules, Snapshot, ToAttribute};
@@ -95,10 +96,10 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn get_in_a_pass(&self, attribute: crate::Attribute) -> Result<f64, Error> {
         let node = self.rules().node(attribute)?;
-        let set = self.source.set();
-        if let Some(set) = set.filter(|_| self.cached != RulesId::NONE) {
-            return Ok(set.cache.read(node));
+        if let Some(cache) = self.plain_cache() {
+            return Ok(cache.read(node));
         }
+        let set = self.source.set();
         self.pass(Detail::Value, |pass| match set.and_then(|set| pass.sweep(set, node)) {
             Some(value) => Ok(value),
             None => pass.read_node(self.owner, self.source, node),
@@ -128,6 +129,7 @@ impl<'a> Reader<'a> {
         let node = self.rules().node(attribute)?;
         match self.source {
             Source::Set(set) if !set.cache.is_derived(node) => Ok(set.cache.stored_base(node)),
+            _ if let Some(cache) = self.plain_cache() => Ok(cache.derived_base(node)),
             _ => self.within(Detail::Value, |_, set| Ok(set.base(node))),
         }
     }
@@ -140,6 +142,9 @@ impl<'a> Reader<'a> {
     /// As [`base`](Self::base).
     pub fn faults(&self, attribute: impl ToAttribute) -> Result<Vec<Fault>, Error> {
         let node = self.rules().node(attribute)?;
+        if let Some(cache) = self.plain_cache() {
+            return Ok(cache.faults(node));
+        }
         self.within(Detail::Faults(node), |pass, _| {
             pass.read_node(self.owner, self.source, node).map(|_| pass.faults())
         })
@@ -192,6 +197,13 @@ impl<'a> Reader<'a> {
     /// [`Error::NotASet`].
     pub fn snapshot(&self) -> Result<Snapshot, Error> {
         self.set().map(AttributeSet::snapshot)
+    }
+
+    /// The set's cache, if no extra input bears on any read. A pass costs by the size of the rules,
+    /// so one for each attribute would cost their square.
+    #[inline]
+    fn plain_cache(&self) -> Option<&'a Cache> {
+        Some(&self.source.set().filter(|_| self.cached != RulesId::NONE)?.cache)
     }
 
     fn set(&self) -> Result<&'a AttributeSet, Error> {
