@@ -1,12 +1,43 @@
 #![doc = include_str!("../README.md")]
 
+mod adapters;
+mod archetype;
+mod rules;
+mod time;
+
+pub use archetype::Outfit;
+pub use rules::{GameRules, UnknownAdapter};
+pub use time::Advance;
+
 pub use attributes_core::*;
 pub use attributes_owner_chain::*;
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/guide.md")]
-mod guide {}
+#[cfg(feature = "adapter-kit")]
+pub use attributes_adapter_kit::{Mapping, Miss};
+#[cfg(feature = "affinity")]
+pub use attributes_affinity::*;
+#[cfg(feature = "attacker-damage")]
+pub use attributes_attacker_damage::*;
+#[cfg(feature = "healing")]
+pub use attributes_healing::*;
+#[cfg(feature = "health")]
+pub use attributes_health::*;
+#[cfg(feature = "health-stats")]
+pub use attributes_health_stats::*;
+#[cfg(feature = "pool-attributes")]
+pub use attributes_pool_attributes::*;
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/owners.md")]
-mod owners {}
+/// The examples of the manual run as tests.
+#[cfg(all(doctest, feature = "full"))]
+mod manual {
+    #[doc = include_str!("../docs/guide.md")]
+    mod guide {}
+    #[doc = include_str!("../docs/owners.md")]
+    mod owners {}
+    #[doc = include_str!("../docs/health.md")]
+    mod health {}
+    #[doc = include_str!("../docs/adapters.md")]
+    mod adapters {}
+    #[doc = include_str!("../docs/your-own-seam.md")]
+    mod your_own_seam {}
+}

@@ -94,7 +94,7 @@ pub enum Error {
     #[error("the snapshot does not fit: {0}")]
     Mismatch(String),
     /// The host or the registry refused.
-    #[error(transparent)]
+    #[error("{0}")]
     Chain(#[from] ChainError),
     /// Definitions did not pass validation.
     #[error(transparent)]

@@ -33,7 +33,10 @@ mod scratch;
 mod seams;
 mod set;
 
-pub use attributes_document::{Node, Notes, Problem, Problems, Span, Suggestion, Text, read_file};
+pub use attributes_document::{
+    Files, Node, Notes, Problem, Problems, Span, Suggestion, Text, read_file,
+};
+pub use attributes_owner_chain::Round;
 
 pub use definition::{
     ArchetypeDef, AttributeDef, BundleDef, FormulaDef, IncludeDef, LinkDef, ModifierDef,
@@ -41,12 +44,12 @@ pub use definition::{
 };
 pub use error::{Cycle, Error, NameKind};
 pub use fault::{Cause, Fault, Part};
-pub use formula::{Round, parse_number};
-pub use hosted::{BaseChange, ChangeHandler, Commands, HostedSet, ReadAttributes, WriteAttributes};
+pub use formula::parse_number;
+pub use hosted::{BaseChange, HostedSet, ReadAttributes, WriteAttributes};
 pub use read::{
     Contribution, Explained, Explanation, Origin, Preview, Reader, Shortfall, ValueChange, Verdict,
     Watcher,
 };
-pub use rules::{Attribute, Bundle, IntoBundle, Labels, Rules, ToAttribute};
+pub use rules::{Attribute, Bundle, Conversion, IntoBundle, Labels, Rules, ToAttribute};
 pub use seams::{AttributeSource, Combiner, ModifierProvider, Modifiers, Query, Stack, Touches};
 pub use set::{Attachment, AttributeSet, Batch, Snapshot};

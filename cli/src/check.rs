@@ -4,13 +4,13 @@ use std::path::Path;
 
 use annotate_snippets::Level;
 use anstream::{eprint, eprintln, println};
-use game_attributes::Rules;
+use game_attributes::GameRules;
 
 use crate::Outcome;
 use crate::report::{count, render};
 
 pub(crate) fn check(path: &Path) -> Outcome {
-    let Some(rules) = load(path) else { return Outcome::Failure };
+    let Some(GameRules { attributes: rules, .. }) = load(path) else { return Outcome::Failure };
     let warnings = rules.warnings();
     eprint!("{}", render(&Level::WARNING, &warnings));
     println!(
@@ -28,9 +28,9 @@ pub(crate) fn check(path: &Path) -> Outcome {
 }
 
 /// Loads rules, or reports all that is wrong with them.
-pub(crate) fn load(path: &Path) -> Option<Rules> {
+pub(crate) fn load(path: &Path) -> Option<GameRules> {
     let report = |problems: &_| {
         eprintln!("{}{}", render(&Level::ERROR, problems), count(problems.len(), "problem"));
     };
-    Rules::load(path).inspect_err(report).ok()
+    GameRules::load(path).inspect_err(report).ok()
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use annotate_snippets::Level;
 use anstream::{eprint, println};
-use game_attributes::{AttributeSet, Error, Problem, Rules, parse_number};
+use game_attributes::{AttributeSet, Error, GameRules, Problem, Rules, parse_number};
 use serde::{Serialize, Serializer};
 
 use crate::report::{readable, render_one};
@@ -46,7 +46,9 @@ fn attach(argument: &str) -> Result<(String, Vec<Assignment>), String> {
 
 impl Eval {
     pub(crate) fn run(&self) -> Outcome {
-        let Some(rules) = check::load(&self.rules) else { return Outcome::Failure };
+        let Some(GameRules { attributes: rules, .. }) = check::load(&self.rules) else {
+            return Outcome::Failure;
+        };
         let set = match self.build(&rules) {
             Ok(set) => set,
             Err(error) => {

@@ -17,13 +17,19 @@
 //! # Ok::<(), Problems>(())
 //! ```
 
+mod check;
 mod deserialize;
+mod fields;
+mod files;
 mod node;
 mod parse;
 mod problem;
 mod span;
 mod suggest;
 
+pub use check::Check;
+pub use fields::{Fields, FromNode};
+pub use files::Files;
 pub use node::{Node, Notes, Value};
 pub use parse::read_file;
 pub use problem::{Problem, Problems};

@@ -28,6 +28,12 @@ impl Problem {
         Self { message: message.into(), span: span.cloned(), help: None }
     }
 
+    /// The problem that `what` is defined under the name `again`, and already under `first`.
+    pub fn twice(what: impl fmt::Display, again: &Text, first: &Text) -> Self {
+        let help = first.span().map(|span| format!("it is also defined at {span}"));
+        Self { help, ..Self::new(again.span(), format!("{what} is defined twice")) }
+    }
+
     /// Adds what to do about it.
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {

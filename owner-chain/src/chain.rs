@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use crate::{ChainError, Hook, Host, Owner, Record, Seam};
+use crate::{AsHost, ChainError, Hook, Host, Misplaced, Owner, Record, Seam};
 
 /// An enabled hook that implements the seam `S`, and where it is.
 pub struct Found<'a, S: ?Sized> {
@@ -91,8 +91,8 @@ pub trait Chain: Host {
         self.lineage(owner).flat_map(|(holder, record)| found(holder, record))
     }
 
-    /// Whether `owner` and all its ancestors are active. The flag is for systems that act as time
-    /// passes. No lookup heeds it: an inactive owner keeps its state, and its hooks still answer.
+    /// Whether `owner` and all its ancestors are active. The flag is for the game's own code. No
+    /// system heeds it: an inactive owner keeps its state and its timers, and its hooks still answer.
     fn is_active(&self, owner: Owner) -> bool {
         self.record(owner).is_some() && self.lineage(owner).all(|(_, record)| record.is_active)
     }
@@ -111,6 +111,33 @@ pub trait Chain: Host {
             true => Err(ChainError::HiddenOwner(ancestor)),
             false => Ok(()),
         })
+    }
+
+    /// Whether `hook` could ever be called if it were attached to `owner`.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::Misplaced`].
+    fn check_placement(&self, owner: Owner, hook: &Hook) -> Result<(), ChainError>
+    where
+        Self: AsHost,
+    {
+        match Misplaced::find(self.as_host(), owner, hook) {
+            Some(it) if it.doubt.is_certain => Err(ChainError::Misplaced(it.into())),
+            _ => Ok(()),
+        }
+    }
+
+    /// Every hook that is not where its system looks, or seems not to be, by holder.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::Hidden`] if the host cannot list its owners.
+    fn audit(&self) -> Result<Vec<Misplaced>, ChainError>
+    where
+        Self: AsHost,
+    {
+        Misplaced::audit(self.as_host())
     }
 }
 

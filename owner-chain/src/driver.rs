@@ -1,196 +1,159 @@
 //! Runs what is due, in one order however the time is cut into steps.
+//!
+//! A tick goes in two parts. Its tasks run, each followed by the commands that it led to. Then
+//! systems poll whatever may have changed with no notice. A step of time starts with a poll too,
+//! for what the game has changed since the last. That one finds nothing if the game has done
+//! nothing, which is why the length of steps does not matter.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::cell::Cell;
 
-use serde::{Deserialize, Serialize};
+use crate::relay::Relay;
+use crate::{ChainError, Due, HostMut, Owner, Phase, Tick, Timeline};
 
-use crate::{ChainError, Owner};
+/// Polls of one tick end after this many rounds in which each finds something to change.
+const MAX_POLLS: usize = 32;
 
-/// How many times in a row a task may schedule another for the tick that is running.
-const MAX_GENERATIONS: u16 = 1_000;
-/// How many tasks may be scheduled in that way in one tick, since each may schedule several.
-const MAX_OFFSPRING: u32 = 1_000_000;
+/// Something that acts as time passes.
+pub trait System {
+    /// The phases of its tasks.
+    fn phases(&self) -> &[Phase];
 
-/// A moment, counted in whatever the game passes in: milliseconds, frames or turns.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-pub struct Tick(pub u64);
-
-/// Orders the tasks of one tick: the lower runs first.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-pub struct Phase(pub u8);
-
-/// A scheduled task, to cancel it by. Timers sort in the order in which their tasks run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Timer {
-    at: Tick,
-    phase: Phase,
-    /// Counts every task ever scheduled. An owner's id would not do, since loading changes it.
-    sequence: u64,
-    slot: u32,
-}
-
-impl Timer {
-    /// When its task is due.
-    pub fn due_at(self) -> Tick {
-        self.at
-    }
-}
-
-/// A task whose time has come.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Due<T> {
-    /// What it was scheduled as.
-    pub timer: Timer,
-    /// Whose it is. That owner may have been despawned since.
-    pub owner: Owner,
-    /// What is to be done.
-    pub task: T,
-    /// How many tasks of its own tick led to it.
-    generation: u16,
-}
-
-/// The clock, and the tasks of all owners and systems that wait on it. They run by tick, then by
-/// phase, then in the order scheduled, so one step of 5,000 is the same as 5,000 steps of 1. A step
-/// costs by what is due, and not by what is waiting.
-///
-/// ```
-/// use attributes_owner_chain::{Driver, Owner, Phase};
-///
-/// let mut driver = Driver::new();
-/// driver.schedule(1_000, Phase(0), Owner::from_bits(7), "poison")?;
-///
-/// let mut ticks = Vec::new();
-/// driver.advance(3_500, |driver, due| {
-///     ticks.push(driver.now().0);
-///     driver.schedule(1_000, Phase(0), due.owner, due.task).unwrap();
-/// })?;
-/// assert_eq!(ticks, [1_000, 2_000, 3_000]);
-/// # Ok::<(), attributes_owner_chain::ChainError>(())
-/// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Driver<T> {
-    now: Tick,
-    next_sequence: u64,
-    /// It may still hold timers that were cancelled.
-    queue: BinaryHeap<Reverse<Timer>>,
-    slots: Vec<Option<Due<T>>>,
-    vacant: Vec<u32>,
-    /// The generation of a task that is scheduled for the present tick.
-    #[serde(skip)]
-    generation: u16,
-    /// How many tasks the tasks of the present tick have scheduled for it.
-    #[serde(skip)]
-    offspring: u32,
-}
-
-impl<T> Default for Driver<T> {
-    fn default() -> Self {
-        let (queue, slots, vacant) = Default::default();
-        Self { now: Tick(0), next_sequence: 0, queue, slots, vacant, generation: 0, offspring: 0 }
-    }
-}
-
-impl<T> Driver<T> {
-    /// A driver at tick 0, with nothing to do.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The present tick. While a task runs, it is the tick that the task was due at.
-    pub fn now(&self) -> Tick {
-        self.now
-    }
-
-    /// Schedules `task` for `delay` ticks from now.
+    /// Runs one of its tasks.
     ///
     /// # Errors
     ///
-    /// [`ChainError::Runaway`] if tasks have scheduled each other with no delay 1,000 times in a
-    /// row, or a million times in one tick. Also [`ChainError::EndOfTime`].
-    pub fn schedule(
-        &mut self,
-        delay: u64,
-        phase: Phase,
-        owner: Owner,
-        task: T,
-    ) -> Result<Timer, ChainError> {
-        let generation = if delay == 0 { self.generation } else { 0 };
-        if generation > MAX_GENERATIONS || (generation > 0 && self.offspring == MAX_OFFSPRING) {
-            return Err(ChainError::Runaway);
-        }
-        self.offspring += u32::from(generation > 0);
-        let at = self.after(delay)?;
-        let is_vacant = |slot: &u32| matches!(self.slots.get(*slot as usize), Some(None));
-        let slot = self.vacant.pop().filter(is_vacant).unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() as u32 - 1
-        });
-        let timer = Timer { at, phase, sequence: self.next_sequence, slot };
-        self.next_sequence = self.next_sequence.wrapping_add(1);
-        self.slots[slot as usize] = Some(Due { timer, owner, task, generation });
-        self.queue.push(Reverse(timer));
-        Ok(timer)
-    }
+    /// If the host hides something that it needs.
+    fn run(&mut self, host: &mut dyn HostMut, due: Due) -> Result<(), ChainError>;
 
-    /// Takes a task back, unless it has run or been cancelled.
-    pub fn cancel(&mut self, timer: Timer) -> Option<T> {
-        let task = self.take(timer)?.task;
-        if self.queue.len() / 2 > self.slots.len() {
-            let is_waiting = |timer: Timer, slot: &Option<Due<T>>| {
-                slot.as_ref().is_some_and(|it| it.timer == timer)
-            };
-            self.queue.retain(|&Reverse(it)| {
-                self.slots.get(it.slot as usize).is_some_and(|slot| is_waiting(it, slot))
-            });
-        }
-        Some(task)
-    }
-
-    /// Lets `ticks` pass, and hands `run` each task that is due on the way or at the end. `run` may
-    /// schedule and cancel.
+    /// Brings up to date what it stores of numbers that give no notice. It must write only what
+    /// differs, since a write leads to another poll.
     ///
     /// # Errors
     ///
-    /// [`ChainError::EndOfTime`], before anything has run.
-    pub fn advance(
-        &mut self,
-        ticks: u64,
-        mut run: impl FnMut(&mut Self, Due<T>),
-    ) -> Result<(), ChainError> {
-        let end = self.after(ticks)?;
-        while let Some(&Reverse(timer)) = self.queue.peek().filter(|next| next.0.at <= end) {
-            self.queue.pop();
-            if let Some(due) = self.take(timer) {
-                if timer.at != self.now {
-                    self.offspring = 0;
-                }
-                (self.now, self.generation) = (timer.at, due.generation.saturating_add(1));
-                run(self, due);
-            }
-        }
-        (self.now, self.generation, self.offspring) = (end.max(self.now), 0, 0);
+    /// As [`run`](Self::run).
+    fn poll(&mut self, _host: &mut dyn HostMut, _changed: Changed<'_>) -> Result<(), ChainError> {
         Ok(())
     }
+}
 
-    /// Gives each waiting task the owner that `remap` makes of its own, as after a load. The order
-    /// of tasks stays.
-    pub fn remap(&mut self, mut remap: impl FnMut(Owner) -> Owner) {
-        self.slots.iter_mut().flatten().for_each(|due| due.owner = remap(due.owner));
+/// What may have changed since a [`System`] last polled.
+#[derive(Clone, Copy, Debug)]
+pub enum Changed<'a> {
+    /// A step of time is starting.
+    Anything,
+    /// The state of these owners. Some may be listed twice.
+    Owners(&'a [Owner]),
+}
+
+thread_local!(static LISTS: Cell<[Vec<Owner>; 2]> = const { Cell::new([Vec::new(), Vec::new()]) });
+
+/// Lets `ticks` pass for `systems`. Tasks run by tick, then by phase, then in the order scheduled,
+/// so one step of 5,000 is the same as 5,000 steps of 1.
+///
+/// ```
+/// use attributes_owner_chain::*;
+///
+/// struct Bell(Vec<u64>);
+///
+/// impl System for Bell {
+///     fn phases(&self) -> &[Phase] {
+///         &[Phase(128)]
+///     }
+///
+///     fn run(&mut self, host: &mut dyn HostMut, due: Due) -> Result<(), ChainError> {
+///         self.0.push(due.timer.due_at().0);
+///         host.timeline_mut()?.schedule(1_000, Phase(128), due.owner, due.task).map(drop)
+///     }
+/// }
+///
+/// let (mut host, mut bell) = (PlainHost::new(), Bell(Vec::new()));
+/// let tower = host.spawn();
+/// host.timeline_mut()?.schedule(1_000, Phase(128), tower, 0)?;
+/// advance(&mut host, 3_500, &mut [&mut bell])?;
+/// assert_eq!(bell.0, [1_000, 2_000, 3_000]);
+/// # Ok::<(), ChainError>(())
+/// ```
+///
+/// # Errors
+///
+/// Before any time has passed: [`ChainError::NoTimeline`], [`ChainError::NoSystem`],
+/// [`ChainError::Advancing`], [`ChainError::EndOfTime`], or the error of the first poll. If a system
+/// fails later, all the time still passes, and the first such error is given at the end.
+pub fn advance(
+    host: &mut dyn HostMut,
+    ticks: u64,
+    systems: &mut [&mut dyn System],
+) -> Result<(), ChainError> {
+    let timeline = host.timeline_mut()?;
+    let end = timeline.after(ticks)?;
+    let is_run = |phase: &&Phase| systems.iter().any(|it| it.phases().contains(phase));
+    if let Some(&phase) = timeline.phases.iter().find(|phase| !is_run(phase)) {
+        return Err(ChainError::NoSystem(phase));
+    }
+    if std::mem::replace(&mut timeline.is_advancing, true) {
+        return Err(ChainError::Advancing);
+    }
+    let [written, polled] = LISTS.take();
+    Driver { host: Relay::noting(host, written), systems, polled, error: None }.run_to(end)
+}
+
+struct Driver<'a, 's> {
+    host: Relay<'a>,
+    systems: &'a mut [&'s mut dyn System],
+    polled: Vec<Owner>,
+    error: Option<ChainError>,
+}
+
+impl Driver<'_, '_> {
+    fn run_to(&mut self, end: Tick) -> Result<(), ChainError> {
+        self.systems.iter_mut().try_for_each(|it| it.poll(&mut self.host, Changed::Anything))?;
+        self.host.carry_out_commands();
+        loop {
+            self.poll_what_was_written();
+            if !self.timeline()?.step_towards(end) {
+                return self.error.take().map_or(Ok(()), Err);
+            }
+            while let Some(due) = self.timeline()?.take_due() {
+                let phase = due.timer.phase();
+                if let Some(system) =
+                    self.systems.iter_mut().find(|it| it.phases().contains(&phase))
+                    && let Err(error) = system.run(&mut self.host, due)
+                {
+                    self.error.get_or_insert(error);
+                }
+                self.host.carry_out_commands();
+            }
+        }
     }
 
-    fn after(&self, ticks: u64) -> Result<Tick, ChainError> {
-        self.now.0.checked_add(ticks).map(Tick).ok_or(ChainError::EndOfTime)
+    fn poll_what_was_written(&mut self) {
+        for _ in 0..MAX_POLLS {
+            self.host.swap_written(&mut self.polled);
+            if self.polled.is_empty() {
+                return;
+            }
+            for system in self.systems.iter_mut() {
+                if let Err(error) = system.poll(&mut self.host, Changed::Owners(&self.polled)) {
+                    self.error.get_or_insert(error);
+                }
+            }
+            self.host.carry_out_commands();
+        }
+        self.error.get_or_insert(ChainError::Unsettled(self.polled[0]));
+        self.host.swap_written(&mut self.polled);
     }
 
-    fn take(&mut self, timer: Timer) -> Option<Due<T>> {
-        let due = self.slots.get_mut(timer.slot as usize)?.take_if(|due| due.timer == timer)?;
-        self.vacant.push(timer.slot);
-        Some(due)
+    fn timeline(&mut self) -> Result<&mut Timeline, ChainError> {
+        self.host.timeline_mut()
+    }
+}
+
+impl Drop for Driver<'_, '_> {
+    fn drop(&mut self) {
+        self.timeline().into_iter().for_each(|timeline| timeline.is_advancing = false);
+        let mut written = Vec::new();
+        self.host.swap_written(&mut written);
+        written.clear();
+        LISTS.set([written, std::mem::take(&mut self.polled)]);
     }
 }

@@ -1,6 +1,6 @@
 //! Why an operation on owners, hooks or time was refused.
 
-use crate::Owner;
+use crate::{Misplaced, Owner, Phase};
 
 /// Why an operation on owners, hooks or time was refused. It has changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,6 +37,23 @@ pub enum ChainError {
         /// What that code said.
         cause: String,
     },
+    /// A hook would never be called on the owner that it was to be attached to.
+    #[error("{0}")]
+    Misplaced(Box<Misplaced>),
+    /// The host keeps no [`Timeline`](crate::Timeline).
+    #[error("this host has no timeline")]
+    NoTimeline,
+    /// Time was to pass without the system that runs the tasks of this phase.
+    #[error("time cannot pass without the system that runs the tasks of phase {}", .0.0)]
+    NoSystem(Phase),
+    /// Time was to pass while it was passing.
+    #[error("time is passing already: a command cannot advance it")]
+    Advancing,
+    /// A stored number changes each time that it is polled.
+    #[error(
+        "the numbers of {0} never settle: one depends on itself, as a maximum on its own ratio"
+    )]
+    Unsettled(Owner),
     /// Tasks keep scheduling each other with no time passing.
     #[error("tasks keep scheduling each other within one tick")]
     Runaway,
@@ -46,6 +63,18 @@ pub enum ChainError {
 }
 
 impl ChainError {
+    /// Passes on a hook's failure if it [is hidden](Self::is_hidden), or was caused by one that is.
+    ///
+    /// # Errors
+    ///
+    /// That error.
+    #[cold]
+    pub fn pass_if_hidden(failure: &(dyn std::error::Error + 'static)) -> Result<(), Self> {
+        let mut causes = std::iter::successors(Some(failure), |failure| failure.source());
+        let hidden = causes.find_map(|it| it.downcast_ref().filter(|it: &&Self| it.is_hidden()));
+        hidden.map_or(Ok(()), |hidden| Err(hidden.clone()))
+    }
+
     /// Whether the host could not see something, so that no answer can be trusted.
     pub fn is_hidden(&self) -> bool {
         matches!(self, Self::Hidden(_) | Self::HiddenOwner(_))

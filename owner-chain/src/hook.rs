@@ -8,14 +8,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use crate::ChainError;
+use crate::{ChainError, Placement};
 
 /// Why a game's code gave no answer. Any error converts into one with `?`, and so does a string.
 pub type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// Marks `dyn Trait` as something that a system looks for among hooks. The system that publishes
 /// the trait implements this.
-pub trait Seam: Send + Sync + 'static {}
+pub trait Seam: Send + Sync + 'static {
+    /// Tells whether the system would find an implementer on an owner.
+    const PLACEMENT: Placement = |_, _| None;
+}
 
 /// Code that implements one [`Seam`], with the key that a [`Registry`](crate::Registry) knows it by.
 ///
@@ -25,6 +28,7 @@ pub trait Seam: Send + Sync + 'static {}
 pub struct Hook {
     seam: TypeId,
     is_enabled: bool,
+    placement: Placement,
     /// A `Box<S>`, for the seam `S`.
     code: Arc<dyn Any + Send + Sync>,
     label: Arc<Label>,
@@ -61,9 +65,20 @@ impl Hook {
         Self {
             seam: TypeId::of::<S>(),
             is_enabled: true,
+            placement: S::PLACEMENT,
             code: Arc::new(code),
             label: label.into(),
         }
+    }
+
+    /// This hook, with a narrower placement than its seam's.
+    #[must_use]
+    pub fn placed(self, placement: Placement) -> Self {
+        Self { placement, ..self }
+    }
+
+    pub(crate) fn placement(&self) -> Placement {
+        self.placement
     }
 
     pub(crate) fn saved_as(self, saved: &SavedHook, logged: Option<&Arc<Logged>>) -> Self {
@@ -151,7 +166,8 @@ impl Hooks {
         Self(Vec::new())
     }
 
-    /// Attaches one more hook, beside any that has the same key.
+    /// Attaches one more hook, beside any that has the same key. It does not
+    /// [check its place](crate::Chain::check_placement).
     pub fn add(&mut self, hook: Hook) {
         self.0.push(hook);
     }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Hooks, Registry};
+use crate::{ChainError, Commands, Hooks, Registry, Timeline};
 
 /// Anything that can have state: a character, a sword, a party. It is any 64 bits but all ones.
 /// The host picks it, and never gives a despawned owner's to another.
@@ -98,6 +98,25 @@ pub trait Host {
 
     /// The game's keyed code.
     fn registry(&self) -> &Registry;
+
+    /// The clock and the dice. Attributes need neither.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoTimeline`].
+    fn timeline(&self) -> Result<&Timeline, ChainError> {
+        Err(ChainError::NoTimeline)
+    }
+
+    /// Hands `visit` each owner that has state of the type `kind`, in any order. For the type
+    /// [`Hooks`], those are the owners that have any. Polls and audits need this.
+    ///
+    /// # Errors
+    ///
+    /// If this view cannot tell.
+    fn each_owner_with(&self, _kind: TypeId, _visit: &mut dyn FnMut(Owner)) -> Result<(), Hidden> {
+        Err(Hidden)
+    }
 }
 
 /// A host that operations can be committed to.
@@ -110,6 +129,61 @@ pub trait HostMut {
 
     /// The state of `owner` that has the type `kind`, if it has any that can be changed.
     fn state_by_type_mut(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any>;
+
+    /// The clock and the dice, to change.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoTimeline`].
+    fn timeline_mut(&mut self) -> Result<&mut Timeline, ChainError> {
+        Err(ChainError::NoTimeline)
+    }
+
+    /// Where commands wait for the end of an operation that is under way. A game's host has none.
+    #[doc(hidden)]
+    fn pending_commands(&mut self) -> Option<&mut Commands> {
+        None
+    }
+}
+
+/// Any [`Host`], of a known type or not, so that a system can give both its methods.
+pub trait AsHost {
+    /// This host.
+    fn as_host(&self) -> &dyn Host;
+}
+
+impl<H: Host> AsHost for H {
+    #[inline]
+    fn as_host(&self) -> &dyn Host {
+        self
+    }
+}
+
+impl AsHost for dyn Host + '_ {
+    #[inline]
+    fn as_host(&self) -> &dyn Host {
+        self
+    }
+}
+
+/// The same for any [`HostMut`].
+pub trait AsHostMut {
+    /// This host.
+    fn as_host_mut(&mut self) -> &mut dyn HostMut;
+}
+
+impl<H: HostMut> AsHostMut for H {
+    #[inline]
+    fn as_host_mut(&mut self) -> &mut dyn HostMut {
+        self
+    }
+}
+
+impl AsHostMut for dyn HostMut + '_ {
+    #[inline]
+    fn as_host_mut(&mut self) -> &mut dyn HostMut {
+        self
+    }
 }
 
 impl dyn HostMut + '_ {

@@ -2,7 +2,7 @@
 //!
 //! An [`Owner`] is an id. A [`Host`] tells its parent, its state and its [`Hook`]s, which are
 //! pieces of keyed code. [`Chain`] looks things up on an owner and its ancestors, in any host.
-//! [`PlainHost`] is the host for a game with no ECS, and [`Driver`] runs what is due as time passes.
+//! [`PlainHost`] is the host for a game with no ECS, and [`advance`] runs what is due as time passes.
 //!
 //! ```
 //! use attributes_owner_chain::{Chain, PlainHost};
@@ -15,18 +15,29 @@
 //! # Ok::<(), attributes_owner_chain::ChainError>(())
 //! ```
 
+mod answer;
 mod chain;
 mod driver;
 mod error;
+mod events;
 mod hook;
 mod host;
+mod placement;
 mod plain;
 mod registry;
+mod relay;
+mod round;
+mod timeline;
 
+pub use answer::{Answer, Product, Site};
 pub use chain::{Chain, Found};
-pub use driver::{Driver, Due, Phase, Tick, Timer};
+pub use driver::{Changed, System, advance};
 pub use error::ChainError;
+pub use events::{Commands, Inbox};
 pub use hook::{Failure, Hook, Hooks, SavedHook, Seam};
-pub use host::{Hidden, Host, HostMut, Owner, Record};
+pub use host::{AsHost, AsHostMut, Hidden, Host, HostMut, Owner, Record};
+pub use placement::{Doubt, Misplaced, Placement};
 pub use plain::PlainHost;
 pub use registry::Registry;
+pub use round::Round;
+pub use timeline::{Dice, Due, Phase, Tick, Timeline, Timer};

@@ -3,7 +3,9 @@
 use std::any::{Any, TypeId};
 use std::fmt;
 
-use crate::{Chain, ChainError, Hidden, Hooks, Host, HostMut, Owner, Record, Registry};
+use crate::{
+    Chain, ChainError, Hidden, Hook, Hooks, Host, HostMut, Owner, Record, Registry, Timeline,
+};
 
 /// Owners, their parents, their hooks and their state, for a game that has no ECS. A clone is a
 /// whole copy, to roll back to.
@@ -12,6 +14,7 @@ pub struct PlainHost {
     slots: Vec<Slot>,
     vacant: Vec<u32>,
     registry: Registry,
+    timeline: Timeline,
 }
 
 /// An owner's id is the index of its slot, and in the high half how often that has been reused.
@@ -150,6 +153,17 @@ impl PlainHost {
         self.entry_mut(owner).map(|entry| entry.is_inactive = !is_active)
     }
 
+    /// Attaches a hook to an owner, unless it could never be called there.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoOwner`] and [`ChainError::Misplaced`].
+    pub fn attach(&mut self, owner: Owner, hook: Hook) -> Result<(), ChainError> {
+        self.entry_mut(owner)?;
+        self.check_placement(owner, &hook)?;
+        self.hooks_mut(owner).map(|hooks| hooks.add(hook))
+    }
+
     /// The hooks of an owner, to add, remove or switch one.
     ///
     /// # Errors
@@ -245,6 +259,21 @@ impl Host for PlainHost {
     fn registry(&self) -> &Registry {
         &self.registry
     }
+
+    #[inline]
+    fn timeline(&self) -> Result<&Timeline, ChainError> {
+        Ok(&self.timeline)
+    }
+
+    fn each_owner_with(&self, kind: TypeId, visit: &mut dyn FnMut(Owner)) -> Result<(), Hidden> {
+        let has = |entry: &Entry| match kind == TypeId::of::<Hooks>() {
+            true => !entry.hooks.as_slice().is_empty(),
+            false => entry.states.iter().any(|it| it.0 == kind),
+        };
+        let slots = self.slots.iter().filter(|slot| slot.entry.as_ref().is_some_and(has));
+        slots.for_each(|slot| visit(slot.owner));
+        Ok(())
+    }
 }
 
 impl HostMut for PlainHost {
@@ -257,6 +286,11 @@ impl HostMut for PlainHost {
     fn state_by_type_mut(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any> {
         let (_, state) = self.entry_mut(owner).ok()?.states.iter_mut().find(|it| it.0 == kind)?;
         Some(&mut **state)
+    }
+
+    #[inline]
+    fn timeline_mut(&mut self) -> Result<&mut Timeline, ChainError> {
+        Ok(&mut self.timeline)
     }
 }
 

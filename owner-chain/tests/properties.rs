@@ -30,39 +30,52 @@ impl Host for Tangle {
 }
 
 /// Runs again after `period`, `repeats` more times, and then cancels the task that it names.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-struct Task {
-    id: usize,
-    phase: u8,
-    period: u64,
-    repeats: u8,
-    cancels: usize,
+/// A system that runs a closure.
+struct Run<F>(F);
+
+impl<F: FnMut(&mut Timeline, Due)> System for Run<F> {
+    fn phases(&self) -> &[Phase] {
+        &[Phase(0), Phase(1), Phase(2)]
+    }
+
+    fn run(&mut self, host: &mut dyn HostMut, due: Due) -> Result<(), ChainError> {
+        host.timeline_mut().map(|timeline| self.0(timeline, due))
+    }
 }
 
-/// When each task ran. Between steps the driver is saved, and loaded with other owner ids.
+fn pass(
+    timeline: &mut Timeline,
+    ticks: u64,
+    run: impl FnMut(&mut Timeline, Due),
+) -> Result<(), ChainError> {
+    let mut host = PlainHost::new();
+    std::mem::swap(host.timeline_mut()?, timeline);
+    let result = advance(&mut host, ticks, &mut [&mut Run(run)]);
+    std::mem::swap(host.timeline_mut()?, timeline);
+    result
+}
+
+/// When each task ran. Between steps the timeline is saved, and loaded with other owner ids.
 fn history(tasks: &[(u64, u8, u64, u8, usize)], steps: &[u64]) -> Vec<(u64, u8, usize)> {
-    let (mut driver, mut timers, mut history) = (Driver::new(), Vec::new(), Vec::new());
-    for (id, &(delay, phase, period, repeats, cancels)) in tasks.iter().enumerate() {
-        let task = Task { id, phase, period, repeats, cancels };
-        timers
-            .push(driver.schedule(delay, Phase(phase), Owner::from_bits(id as u64), task).unwrap());
+    let (mut timeline, mut timers, mut history) = (Timeline::default(), Vec::new(), Vec::new());
+    let mut repeats = Vec::from_iter(tasks.iter().map(|task| task.3));
+    for (id, &(delay, phase, ..)) in (0..).zip(tasks) {
+        timers.push(timeline.schedule(delay, Phase(phase), Owner::from_bits(id), id).unwrap());
     }
     for &step in steps {
-        let run = |driver: &mut Driver<Task>, Due { owner, task, .. }| {
-            let Task { id, phase, period, repeats, cancels } = task;
-            history.push((driver.now().0, phase, id));
-            match repeats.checked_sub(1) {
-                Some(repeats) => {
-                    timers[id] = driver
-                        .schedule(period, Phase(phase), owner, Task { repeats, ..task })
-                        .unwrap()
-                }
-                None => _ = driver.cancel(timers[cancels % timers.len()]),
+        let run = |timeline: &mut Timeline, Due { owner, task, .. }| {
+            let (id, (_, phase, period, _, cancels)) = (task as usize, tasks[task as usize]);
+            history.push((timeline.now().0, phase, id));
+            if repeats[id] > 0 {
+                repeats[id] -= 1;
+                timers[id] = timeline.schedule(period, Phase(phase), owner, task).unwrap();
+            } else {
+                timeline.cancel(timers[cancels % timers.len()]);
             }
         };
-        driver.advance(step, run).unwrap();
-        driver = serde_json::from_str(&serde_json::to_string(&driver).unwrap()).unwrap();
-        driver.remap(|owner| Owner::from_bits(1_000 - owner.to_bits()));
+        pass(&mut timeline, step, run).unwrap();
+        timeline = serde_json::from_str(&serde_json::to_string(&timeline).unwrap()).unwrap();
+        timeline.remap(|owner| Owner::from_bits(1_000 - owner.to_bits()));
     }
     history
 }
@@ -133,48 +146,78 @@ proptest! {
 
 #[test]
 fn tasks_of_one_tick_and_phase_run_in_the_order_scheduled_and_not_by_owner() {
-    let (mut driver, mut order) = (Driver::new(), String::new());
+    let (mut timeline, mut order) = (Timeline::default(), String::new());
     for (delay, phase, owner, task) in
         [(6, 0, 0, 'e'), (5, 1, 9, 'b'), (5, 1, 1, 'c'), (5, 1, 5, 'd'), (5, 0, 7, 'a')]
     {
-        driver.schedule(delay, Phase(phase), Owner::from_bits(owner), task).unwrap();
+        timeline.schedule(delay, Phase(phase), Owner::from_bits(owner), task as u64).unwrap();
     }
-    driver.advance(6, |_, due| order.push(due.task)).unwrap();
+    pass(&mut timeline, 6, |_, due| order.push(due.task as u8 as char)).unwrap();
     assert_eq!(order, "abcde");
 }
 
 #[test]
 fn a_task_that_keeps_rescheduling_itself_for_now_is_stopped_and_time_has_an_end() {
-    let (mut driver, mut refusals) = (Driver::new(), Vec::new());
-    driver.schedule(1, Phase(0), Owner::from_bits(0), ()).unwrap();
-    driver
-        .advance(5, |driver, due| {
-            refusals.extend(driver.schedule(0, Phase(0), due.owner, ()).err())
-        })
-        .unwrap();
+    let (mut timeline, mut refusals) = (Timeline::default(), Vec::new());
+    timeline.schedule(1, Phase(0), Owner::from_bits(0), 0).unwrap();
+    pass(&mut timeline, 5, |timeline, due| {
+        refusals.extend(timeline.schedule(0, Phase(0), due.owner, 0).err())
+    })
+    .unwrap();
     assert_eq!(refusals, [ChainError::Runaway]);
-    assert_eq!(driver.advance(u64::MAX, |_, _| ()), Err(ChainError::EndOfTime));
-    assert_eq!(driver.now(), Tick(5));
+    assert_eq!(pass(&mut timeline, u64::MAX, |_, _| ()), Err(ChainError::EndOfTime));
+    assert_eq!(timeline.now(), Tick(5));
 }
 
 #[test]
 fn tasks_that_each_schedule_two_for_now_are_stopped() {
-    let (mut driver, mut runs) = (Driver::new(), 0);
-    driver.schedule(1, Phase(0), Owner::from_bits(0), ()).unwrap();
-    let fork = |driver: &mut Driver<()>, due: Due<()>| {
+    let (mut timeline, mut runs) = (Timeline::default(), 0);
+    timeline.schedule(1, Phase(0), Owner::from_bits(0), 0).unwrap();
+    let fork = |timeline: &mut Timeline, due: Due| {
         runs += 1;
-        (0..2).for_each(|_| _ = driver.schedule(0, Phase(0), due.owner, ()));
+        (0..2).for_each(|_| _ = timeline.schedule(0, Phase(0), due.owner, 0));
     };
-    driver.advance(1, fork).unwrap();
+    pass(&mut timeline, 1, fork).unwrap();
     assert_eq!(runs, 1_000_001);
 }
 
 #[test]
 fn cancelled_tasks_do_not_pile_up() {
-    let mut driver = Driver::new();
+    let mut timeline = Timeline::default();
     for _ in 0..10_000 {
-        let timer = driver.schedule(1 << 40, Phase(0), Owner::from_bits(0), 7).unwrap();
-        assert_eq!([driver.cancel(timer), driver.cancel(timer)], [Some(7), None]);
+        let timer = timeline.schedule(1 << 40, Phase(0), Owner::from_bits(0), 7).unwrap();
+        assert_eq!([(); 2].map(|()| timeline.cancel(timer).map(|it| it.task)), [Some(7), None]);
     }
-    assert!(serde_json::to_string(&driver).unwrap().len() < 500);
+    assert!(serde_json::to_string(&timeline).unwrap().len() < 500);
+}
+
+#[test]
+fn time_does_not_pass_without_a_system_or_from_inside_itself() {
+    struct Nested(Vec<ChainError>);
+    impl System for Nested {
+        fn phases(&self) -> &[Phase] {
+            &[Phase(9)]
+        }
+
+        fn run(&mut self, host: &mut dyn HostMut, _: Due) -> Result<(), ChainError> {
+            self.0.extend(advance(host, 1, &mut [&mut Self(Vec::new())]).err());
+            Ok(())
+        }
+    }
+    let (mut host, mut nested) = (PlainHost::new(), Nested(Vec::new()));
+    host.timeline_mut().unwrap().schedule(1, Phase(9), Owner::from_bits(0), 0).unwrap();
+    assert_eq!(advance(&mut host, 5, &mut []), Err(ChainError::NoSystem(Phase(9))));
+    advance(&mut host, 5, &mut [&mut nested]).unwrap();
+    assert_eq!((nested.0, host.timeline().unwrap().now()), (vec![ChainError::Advancing], Tick(5)));
+}
+
+#[test]
+fn dice_give_the_same_rolls_everywhere_and_about_their_chance() {
+    let mut dice = Dice::new(42);
+    let rolls = String::from_iter((0..16).map(|_| if dice.roll(0.5) { '1' } else { '0' }));
+    assert_eq!(rolls, "1101111101100011");
+    assert!((2_400..2_600).contains(&(0..10_000).filter(|_| dice.roll(0.25)).count()));
+    let before = dice;
+    assert_eq!([0.0, f64::NAN, 1.0].map(|chance| dice.roll(chance)), [false, false, true]);
+    assert_eq!(dice, before);
 }

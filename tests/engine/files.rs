@@ -3,14 +3,14 @@
 use std::io;
 use std::path::Path;
 
-use game_attributes::{AttributeSet, NameKind, Problems, Rules};
+use game_attributes::{AttributeSet, Files, NameKind, Problems, Rules};
 
 fn load(files: &[(&str, &[u8])]) -> Result<Rules, Problems> {
     let read = |path: &Path| {
         let file = files.iter().find(|(name, _)| Path::new(name) == path);
         file.map(|(_, bytes)| bytes.to_vec()).ok_or(io::ErrorKind::NotFound.into())
     };
-    Rules::builder().file(files[0].0, read).build()
+    Rules::from_files(Files::default().file(files[0].0, read))
 }
 
 fn values(rules: &Rules) -> Vec<(String, f64)> {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use game_attributes::{AttributeSet, Error, ModifierDef, Rules};
+use game_attributes::{AttributeSet, Error, Files, ModifierDef, Rules};
 
 /// Runs `work` on a stack that any recursion over the rules would overflow.
 fn on_a_small_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
@@ -142,7 +142,9 @@ fn a_formula_may_nest_to_its_limit_and_no_further() {
 #[test]
 fn files_past_a_limit_are_refused() {
     let refusal = |name: &str, read: &dyn Fn(&Path) -> Vec<u8>| {
-        Rules::builder().file(name, |path| Ok(read(path))).build().unwrap_err().to_string()
+        Rules::from_files(Files::default().file(name, |path| Ok(read(path))))
+            .unwrap_err()
+            .to_string()
     };
     assert!(refusal("r.toml", &|_| vec![b' '; (64 << 20) + 1]).contains("limit of 64 MiB"));
     assert!(

@@ -252,22 +252,15 @@ fn a_provider_that_fails_on_one_attribute_keeps_what_it_gave_another() {
 
 #[test]
 fn a_command_that_panics_is_undone_and_the_others_run() {
-    struct Clumsy;
-    impl ChangeHandler for Clumsy {
-        fn changed(
-            &self,
-            change: &BaseChange,
-            _: &dyn Host,
-            commands: &mut Commands,
-        ) -> Result<(), Failure> {
-            commands
-                .write(change.owner, |hero| hero.set_base("strength", 1).map(|()| panic!("oops")));
-            commands.write(change.owner, |hero| hero.set_base("level", 2));
-            Ok(())
-        }
-    }
+    let clumsy = Hook::handler("level_up", |&BaseChange { owner, .. }, _, commands| {
+        commands.push(move |host| {
+            host.write(owner, |it| it.set_base("strength", 1).map(|()| panic!("oops")))
+        });
+        commands.push(move |host| host.write(owner, |hero| hero.set_base("level", 2)));
+        Ok(())
+    });
     let (mut game, [.., hero]) = Game::with_chain();
-    game.registry().add(Clumsy.into_hook("level_up"));
+    game.registry().add(clumsy);
     game.0.write(hero, |hero| hero.set_base("xp", 1)).unwrap();
     assert_eq!(["strength", "level"].map(|it| game.get(hero, it).unwrap()), [10.0, 2.0]);
 }

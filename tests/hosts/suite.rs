@@ -45,19 +45,6 @@ impl<F: Fn(Query<'_>, f64, Stack<'_>) -> Result<f64, Failure> + Send + Sync + 's
     }
 }
 
-impl<F: Fn(&BaseChange, &dyn Host, &mut Commands) -> Result<(), Failure> + Send + Sync + 'static>
-    ChangeHandler for Code<F>
-{
-    fn changed(
-        &self,
-        change: &BaseChange,
-        host: &dyn Host,
-        commands: &mut Commands,
-    ) -> Result<(), Failure> {
-        self.0(change, host, commands)
-    }
-}
-
 /// A provider that runs `provide` for `attribute` alone, and declares nothing.
 pub(crate) fn provider(
     key: &str,
@@ -89,16 +76,6 @@ pub(crate) fn combiner(
     combine: impl Fn(Query<'_>, f64, Stack<'_>) -> Result<f64, Failure> + Send + Sync + 'static,
 ) -> Hook {
     Combiner::into_hook(Code(combine), key)
-}
-
-fn handler(
-    key: &str,
-    changed: impl Fn(&BaseChange, &dyn Host, &mut Commands) -> Result<(), Failure>
-    + Send
-    + Sync
-    + 'static,
-) -> Hook {
-    ChangeHandler::into_hook(Code(changed), key)
 }
 
 impl Game {
@@ -382,17 +359,25 @@ fn handlers_hear_settled_changes_in_order_and_answer_with_commands() {
         }
     };
     let (named, subscribed) = (note("named"), note("subscribed"));
-    game.registry().subscribers_mut().add(handler("failing", |change, _, commands| {
-        commands.write(change.owner, |hero| hero.set_base("mana", 99));
-        Err("no".into())
-    }));
-    game.registry().subscribers_mut().add(handler("ui", move |change, host, _| {
-        subscribed(change, host);
-        Ok(())
-    }));
-    game.registry().add(handler("level_up", move |change, host, commands| {
+    game.registry().subscribers_mut().add(Hook::handler(
+        "failing",
+        |change: &BaseChange, _, commands| {
+            let owner = change.owner;
+            commands.push(move |host| host.write(owner, |hero| hero.set_base("mana", 99)));
+            Err("no".into())
+        },
+    ));
+    game.registry().subscribers_mut().add(Hook::handler(
+        "ui",
+        move |change: &BaseChange, host, _| {
+            subscribed(change, host);
+            Ok(())
+        },
+    ));
+    game.registry().add(Hook::handler("level_up", move |change: &BaseChange, host, commands| {
         named(change, host);
-        commands.write(change.owner, |hero| hero.adjust_base("level", 1));
+        let owner = change.owner;
+        commands.push(move |host| host.write(owner, |hero| hero.adjust_base("level", 1)));
         Ok(())
     }));
     game.write(hero, |hero| {
@@ -417,8 +402,9 @@ fn a_cascade_is_bounded_and_a_missing_handler_is_logged() {
     let log = logged(|| (1..3).for_each(|xp| game.write(hero, |hero| hero.set_base("xp", xp))));
     assert_eq!(log, ["`xp` names the handler `level_up`, which the registry lacks"]);
 
-    game.registry().add(handler("level_up", |change, _, commands| {
-        commands.write(change.owner, |hero| hero.adjust_base("xp", 1));
+    game.registry().add(Hook::handler("level_up", |change: &BaseChange, _, commands| {
+        let owner = change.owner;
+        commands.push(move |host| host.write(owner, |hero| hero.adjust_base("xp", 1)));
         Ok(())
     }));
     assert_eq!(logged(|| game.write(hero, |hero| hero.set_base("xp", 0))).len(), 1);

@@ -1,10 +1,8 @@
 //! Gathers definitions from code and from files.
 
-use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::path::PathBuf;
 
-use attributes_document::{Notes, Problem, Problems, Span, Text};
+use attributes_document::{Files, Notes, Problem, Problems, Span, Text};
 
 use super::{
     ArchetypeDef, AttributeDef, BundleDef, LinkDef, ModelDef, ModifierDef, Rows, TableDef,
@@ -43,12 +41,22 @@ pub struct RulesBuilder {
     pub(crate) bundles: Vec<(Text, BundleDef)>,
     pub(crate) notes: Notes,
     pub(crate) problems: Problems,
-    pub(super) files: BTreeSet<PathBuf>,
     /// Whether a file could not be read. Every name that it defines would pass for unknown.
     pub(super) lacks_a_file: bool,
 }
 
 impl RulesBuilder {
+    /// Adds the definitions of TOML and JSON files.
+    pub fn files(mut self, files: &Files) -> Self {
+        let (documents, problems) = files.documents().unwrap_or_else(|problems| {
+            self.lacks_a_file = true;
+            (&[], problems)
+        });
+        self.problems.append(problems);
+        documents.iter().for_each(|document| self.read(document));
+        self
+    }
+
     /// States the version of the game's content. The default is 1.
     pub fn version(mut self, version: u32) -> Self {
         self.version.state("version", version, None, &mut self.problems);

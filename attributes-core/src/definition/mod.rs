@@ -2,7 +2,6 @@
 
 mod builder;
 mod bundle;
-mod include;
 mod read;
 
 use std::fmt;
@@ -127,7 +126,7 @@ impl AttributeDef {
         Self { stacking: Some(model.into()), ..self }
     }
 
-    /// Names the [`ChangeHandler`](crate::ChangeHandler) that hears first of a change to its base.
+    /// Names the handler that hears first of a change to its base.
     pub fn on_change(self, handler: impl Into<Text>) -> Self {
         Self { on_change: Some(handler.into()), ..self }
     }

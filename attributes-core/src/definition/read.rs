@@ -1,6 +1,6 @@
 //! The schema of a rules file.
 
-use attributes_document::{Node, Notes, Problems, Text, Value};
+use attributes_document::{Fields, FromNode, Node, Notes, Problems, Text, Value};
 
 use super::{
     ArchetypeDef, AttributeDef, BundleDef, FormulaDef, IncludeDef, LabelsDef, LinkDef, ModelDef,
@@ -11,17 +11,19 @@ use crate::Round;
 /// The sections of other systems, which are left to them.
 const OTHER_SECTIONS: [&str; 6] =
     ["health", "statuses", "recipes", "crafting", "adapters", "migrations"];
+/// What an archetype says to them.
+const OTHERS_OF_ARCHETYPE: [&str; 3] = ["health", "statuses", "adapters"];
 
 impl RulesBuilder {
-    /// Adds the definitions of one file, and gives the files that it includes.
-    pub(super) fn read(&mut self, file: &Node) -> Vec<Text> {
+    /// Adds the definitions of one file.
+    pub(super) fn read(&mut self, file: &Node) {
         let problems = &mut self.problems;
         #[rustfmt::skip]
         let keys = [
             "version", "stacking", "include", "tags", "labels", "modifiers",
             "models", "attributes", "tables", "archetypes", "bundles", "links",
         ];
-        let (notes, [version, stacking, include, tags, labels, modifiers, sections @ ..]) =
+        let (notes, [version, stacking, _, tags, labels, modifiers, sections @ ..]) =
             file.definition_with(keys, &OTHER_SECTIONS, problems);
         let [models, attributes, tables, archetypes, bundles, links] = sections;
 
@@ -47,7 +49,6 @@ impl RulesBuilder {
         self.tables.extend(named(tables, TableDef::read, problems));
         self.archetypes.extend(named(archetypes, ArchetypeDef::read, problems));
         self.bundles.extend(named(bundles, BundleDef::read, problems));
-        texts(include, problems)
     }
 }
 
@@ -79,6 +80,12 @@ fn with_notes<'a>(node: &'a Node, key: &str, problems: &mut Problems) -> (Notes,
     (notes, node.require(key, value, problems))
 }
 
+impl FromNode for FormulaDef {
+    fn from_node(node: &Node, problems: &mut Problems) -> Option<Self> {
+        Some(Self::read(node, problems))
+    }
+}
+
 impl FormulaDef {
     fn read(node: &Node, problems: &mut Problems) -> Self {
         let span = Some(node.span().clone());
@@ -102,9 +109,14 @@ impl FormulaDef {
     }
 }
 
+impl FromNode for AttributeDef {
+    fn from_node(node: &Node, problems: &mut Problems) -> Option<Self> {
+        Some(Self::read(node, problems))
+    }
+}
+
 impl AttributeDef {
-    /// Reads an attribute as a rules file writes it. Whatever has the wrong shape goes to `problems`.
-    pub fn read(node: &Node, problems: &mut Problems) -> Self {
+    fn read(node: &Node, problems: &mut Problems) -> Self {
         if !matches!(node.value(), Value::Table(_)) {
             return Self::new(FormulaDef::read(node, problems));
         }
@@ -112,12 +124,11 @@ impl AttributeDef {
             node.definition(["base", "min", "max", "round", "stacking", "on_change"], problems);
         let [base, min, max] =
             [base, min, max].map(|node| node.map(|node| FormulaDef::read(node, problems)));
-        let roundings = [("down", Round::Down), ("up", Round::Up), ("nearest", Round::Nearest)];
         Self {
             base: base.unwrap_or(0.into()),
             min,
             max,
-            round: round.and_then(|node| node.word("rounding", &roundings, problems)),
+            round: round.and_then(|node| node.word("rounding", &Round::WORDS, problems)),
             stacking: stacking.and_then(|node| node.text(problems)),
             on_change: on_change.and_then(|node| node.text(problems)),
             notes,
@@ -153,21 +164,21 @@ impl LabelsDef {
 
 impl BundleDef {
     fn read(node: &Node, problems: &mut Problems) -> Self {
-        Self::read_among(node, &[], problems)
+        node.fields(problems, Self::from_fields)
     }
 
-    /// Reads a bundle as a rules file writes it, from a table whose keys `others` are another
-    /// reader's. Whatever has the wrong shape goes to `problems`.
-    pub fn read_among(node: &Node, others: &[&str], problems: &mut Problems) -> Self {
-        let (notes, [params, modifiers, includes, requires]) =
-            node.definition_with(["params", "modifiers", "include", "requires"], others, problems);
-        let includes = includes.map(|list| list.items(problems)).unwrap_or_default();
+    /// Reads a bundle as a rules file writes it, from a table that may have other keys too.
+    pub fn from_fields(it: &mut Fields<'_>) -> Self {
+        let includes = it.node("include").map(|list| list.items(it.problems)).unwrap_or_default();
         Self {
-            params: named(params, FormulaDef::read, problems),
-            modifiers: read_modifiers(modifiers, problems),
-            includes: includes.iter().filter_map(|it| IncludeDef::read(it, problems)).collect(),
-            requires: named(requires, FormulaDef::read, problems),
-            notes,
+            params: it.get("params").unwrap_or_default(),
+            modifiers: read_modifiers(it.node("modifiers"), it.problems),
+            includes: includes
+                .iter()
+                .filter_map(|one| IncludeDef::read(one, it.problems))
+                .collect(),
+            requires: it.get("requires").unwrap_or_default(),
+            notes: it.notes(),
         }
     }
 }
@@ -194,7 +205,7 @@ impl LinkDef {
 impl ArchetypeDef {
     fn read(node: &Node, problems: &mut Problems) -> Self {
         let (notes, [extends, bases, modifiers]) =
-            node.definition(["extends", "base", "modifiers"], problems);
+            node.definition_with(["extends", "base", "modifiers"], &OTHERS_OF_ARCHETYPE, problems);
         Self {
             extends: extends.and_then(|node| node.text(problems)),
             bases: named(bases, FormulaDef::read, problems),

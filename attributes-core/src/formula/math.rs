@@ -3,33 +3,7 @@
 //! Two rules hold throughout. Nothing swallows a NaN. And nothing can tell -0 from 0, which leaves
 //! the compiler of formulas free to drop or add a `+ 0`.
 
-/// Rounding treats a value this close to its threshold as being on it.
-pub(crate) const SNAP: f64 = 1e-9;
-
-/// How a value is made a whole number. A value within 1e-9 of a threshold counts as being on it,
-/// so `100 * 1.15` rounds down to 115.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Round {
-    /// Towards minus infinity.
-    Down,
-    /// Towards plus infinity.
-    Up,
-    /// To the nearest, with halves away from zero.
-    Nearest,
-}
-
-impl Round {
-    pub(crate) fn apply(self, x: f64) -> f64 {
-        match self {
-            Self::Down if x.ceil() - x <= SNAP => x.ceil(),
-            Self::Down => x.floor(),
-            Self::Up => -Self::Down.apply(-x),
-            Self::Nearest if x.fract().abs() >= 0.5 - SNAP => x.trunc() + x.signum(),
-            Self::Nearest => x.trunc(),
-        }
-    }
-}
+use crate::Round;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Unary {
@@ -107,5 +81,5 @@ impl Binary {
 fn modulo(a: f64, b: f64) -> f64 {
     let rest = libm::fmod(a, b);
     let rest = if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest };
-    if (b - rest).abs() <= SNAP * b.abs().min(1.0) { 0.0 } else { rest }
+    if (b - rest).abs() <= Round::SNAP * b.abs().min(1.0) { 0.0 } else { rest }
 }

@@ -16,8 +16,6 @@ use std::sync::Arc;
 use attributes_document::{Problem, Problems, Span, Text};
 
 pub(crate) use chain::Chain;
-pub use math::Round;
-pub(crate) use math::SNAP;
 pub(crate) use program::{Program, Scope, Variable};
 pub(crate) use reduce::Reduction;
 pub(crate) use simplify::{Line, LineFormula};

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use attributes_document::{Problem, Problems, Suggestion, Text, decimal_comma_help};
 
-use super::math::{Binary, Round, Unary};
+use super::math::{Binary, Unary};
 use super::program::{Program, Step, Variable};
 use super::reduce::{Reducer, Reduction};
 use super::syntax::{Infix, Syntax, Word};
 use super::table::{Lookup, Table};
 use super::tags::TagId;
 use super::{Names, Place};
+use crate::Round;
 use crate::node::NodeId;
 
 #[derive(Clone, Copy)]

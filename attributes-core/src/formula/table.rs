@@ -1,6 +1,6 @@
 //! Tables that formulas look numbers up in.
 
-use super::math::{Round, SNAP};
+use crate::Round;
 
 /// A table that has passed validation: it is not empty, and the `x` of its points rise.
 #[derive(Debug)]
@@ -26,7 +26,7 @@ impl Table {
                 list[(Round::Down.apply(x) as usize).min(list.len() - 1)]
             }
             (Self::List(list), Lookup::Position) => {
-                list.partition_point(|&entry| entry - x <= SNAP) as f64
+                list.partition_point(|&entry| entry - x <= Round::SNAP) as f64
             }
             (Self::Points(points), _) => {
                 let next = points.partition_point(|&[at, _]| at <= x);

@@ -2,9 +2,9 @@
 
 mod events;
 
-use attributes_owner_chain::{Host, HostMut, Owner};
+use attributes_owner_chain::{AsHostMut, Host, Owner};
 
-pub use events::{BaseChange, ChangeHandler, Commands};
+pub use events::BaseChange;
 
 use crate::{Attachment, AttributeSet, Batch, Bundle, Error, Reader, Rules, Snapshot};
 
@@ -78,8 +78,8 @@ impl ReadAttributes for dyn Host + '_ {
     }
 }
 
-/// Writes attributes in any [`HostMut`].
-pub trait WriteAttributes {
+/// Writes attributes in any [`HostMut`](attributes_owner_chain::HostMut).
+pub trait WriteAttributes: AsHostMut {
     /// Makes `writes` on the set that serves `owner`, all or none. Then handlers hear of each base
     /// that has changed, and their commands are carried out.
     ///
@@ -90,25 +90,9 @@ pub trait WriteAttributes {
         &mut self,
         owner: Owner,
         writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
-    ) -> Result<T, Error>;
-}
-
-impl<H: HostMut> WriteAttributes for H {
-    fn write<T>(
-        &mut self,
-        owner: Owner,
-        writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        events::write(self, owner, writes)
+        events::write(self.as_host_mut(), owner, writes)
     }
 }
 
-impl WriteAttributes for dyn HostMut + '_ {
-    fn write<T>(
-        &mut self,
-        owner: Owner,
-        writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        events::write(self, owner, writes)
-    }
-}
+impl<H: AsHostMut + ?Sized> WriteAttributes for H {}

@@ -125,12 +125,8 @@ impl<'a> Pass<'a> {
     /// An error that comes of the host not seeing something is no mere failure of one hook or link.
     #[cold]
     fn fail_if_hidden(&self, error: &(dyn std::error::Error + 'static)) {
-        let of_the_chain = match error.downcast_ref() {
-            Some(Error::Chain(error)) => Some(error),
-            _ => error.downcast_ref::<ChainError>(),
-        };
-        if let Some(hidden) = of_the_chain.filter(|error| error.is_hidden()) {
-            self.fail::<()>(hidden.clone().into());
+        if let Err(hidden) = ChainError::pass_if_hidden(error) {
+            self.fail::<()>(hidden.into());
         }
     }
 }

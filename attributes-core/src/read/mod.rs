@@ -177,7 +177,7 @@ impl<'a> Reader<'a> {
                 let name = &*self.rules().0.vocabulary.rule(*node).name;
                 let needed = Error::finite(least.run(&bundle.0.params, &set), || name)?;
                 let has = pass.read_node(self.owner, self.source, *node)?;
-                if needed - has > crate::formula::SNAP {
+                if needed - has > crate::Round::SNAP {
                     let shortfall = unmet.entry(name).or_insert(Shortfall {
                         attribute: name.into(),
                         needed,

@@ -5,6 +5,7 @@ mod attribute;
 mod bundle;
 mod compile;
 mod contents;
+mod conversion;
 mod extension;
 mod labels;
 mod link;
@@ -16,12 +17,12 @@ mod ordered;
 mod vocabulary;
 mod warnings;
 
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::{fmt, io};
 
-use attributes_document::{Notes, Problems, read_file};
+use attributes_document::{Files, Notes, Problems};
 use foldhash::HashMap;
 
 pub(crate) use archetype::Layer;
@@ -29,6 +30,7 @@ pub(crate) use attribute::AttributeRule;
 pub use attribute::{Attribute, ToAttribute};
 pub use bundle::{Bundle, IntoBundle};
 pub(crate) use bundle::{Run, Source};
+pub use conversion::Conversion;
 use extension::{Defined, Family};
 pub use labels::Labels;
 pub(crate) use link::LinkId;
@@ -90,7 +92,7 @@ impl Rules {
     ///
     /// Every problem that the files have.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problems> {
-        Self::builder().file(path, read_file).build()
+        Self::from_files(Files::load(path))
     }
 
     /// Reads rules from TOML text, which cannot include files.
@@ -99,7 +101,7 @@ impl Rules {
     ///
     /// Every problem that the text has.
     pub fn from_toml(text: &str) -> Result<Self, Problems> {
-        Self::from_text("<text>.toml", text)
+        Self::from_files(Files::from_toml(text))
     }
 
     /// Reads rules from JSON text, which cannot include files.
@@ -108,14 +110,19 @@ impl Rules {
     ///
     /// Every problem that the text has.
     pub fn from_json(text: &str) -> Result<Self, Problems> {
-        Self::from_text("<text>.json", text)
+        Self::from_files(Files::from_json(text))
     }
 
-    fn from_text(name: &str, text: &str) -> Result<Self, Problems> {
-        let why = "rules given as text have no folder; use `Rules::load` or `RulesBuilder::file`";
-        let read =
-            |path: &Path| if path == name { Ok(text.into()) } else { Err(io::Error::other(why)) };
-        Self::builder().file(name, read).build()
+    /// Reads files from anywhere, such as an archive.
+    ///
+    /// # Errors
+    ///
+    /// Every problem that the files have.
+    pub fn from_files(files: Files) -> Result<Self, Problems> {
+        let builder = Self::builder().files(&files);
+        // Their trees are about as large as all that compiling makes.
+        drop(files);
+        builder.build()
     }
 
     /// The version of the game's content.

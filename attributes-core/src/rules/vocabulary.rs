@@ -187,10 +187,7 @@ pub(super) fn distinct<'a, T>(
         let first: &Text = seen.entry(name.as_str()).or_insert(name);
         let is_first = std::ptr::eq(first, name);
         if !is_first {
-            let mut problem =
-                Problem::new(name.span(), format!("the {kind} `{name}` is defined twice"));
-            problem.help = first.span().map(|span| format!("it is also defined at {span}"));
-            problems.push(problem);
+            problems.push(Problem::twice(format_args!("the {kind} `{name}`"), name, first));
         }
         is_first
     };

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod contenders;
+mod hits;
 mod hosts;
 mod rows;
 mod season6;
@@ -29,6 +30,9 @@ struct Cli {
     /// Time reads through a host, with providers and other extra inputs
     #[arg(long, conflicts_with_all = ["row", "season6"])]
     hosts: bool,
+    /// Time hits and heals, and health as time passes
+    #[arg(long, conflicts_with_all = ["row", "season6", "hosts"])]
+    hits: bool,
     /// Time game-attributes alone on the Season 6 rules in this folder
     #[arg(long, value_name = "FOLDER", conflicts_with = "row")]
     season6: Option<PathBuf>,
@@ -41,6 +45,7 @@ fn main() {
     let cli = Cli::parse();
     let table = match &cli.season6 {
         Some(folder) => season6::measure(folder),
+        None if cli.hits => hits::measure(),
         None if cli.hosts => hosts::measure(),
         None => side_by_side(if cli.row.is_empty() {
             clap::ValueEnum::value_variants()

@@ -1,5 +1,6 @@
 //! Taking samples, and the figure that stands for them.
 
+use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 const SAMPLES: usize = 9;
@@ -29,6 +30,14 @@ pub fn per_operation(mut run: impl FnMut(usize) + 'static) -> Sampler {
         run(count);
         elapsed(|| run(count)).as_nanos() as f64 / count as f64
     })
+}
+
+/// Samples `operation`, and fails if it still allocates once it is warm.
+pub fn without_allocation<T>(mut operation: impl FnMut() -> T + 'static) -> Sampler {
+    let mut run = move |count| (0..count).for_each(|_| _ = black_box(operation()));
+    run(100);
+    assert_eq!(allocation_counter::measure(|| run(100)).count_total, 0, "it allocates");
+    per_operation(run)
 }
 
 pub fn elapsed(work: impl FnOnce()) -> Duration {

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use attributes_document::{Node, Problem, Problems, Span, Text, Value};
+use attributes_document::{Fields, FromNode, Node, Problem, Problems, Span, Text, Value};
 use game_attributes::{Error, Owner, ReadAttributes, Reader, ValueChange};
 
+use super::compare::is_close;
 use super::stage::{At, Stage};
-use super::step::{Action, Fields, Numbers, Step, number, read_tolerance};
+use super::step::{Action, Kind, Number, Numbers, Step, each, on_owner, read_tolerance};
 use super::write::{BundleStep, Write};
 
-pub(super) enum Check {
+enum Check {
     Values(Values),
     Preview {
         writes: Vec<(Write, Span)>,
@@ -30,10 +31,10 @@ pub(super) enum Check {
     },
 }
 
-pub(super) struct Values {
+struct Values {
     values: Numbers,
     /// The value of every attribute that `values` does not list.
-    others: Option<(f64, Span)>,
+    others: Option<(Number, Span)>,
     missing: Vec<Text>,
     faults: Vec<Text>,
     labels: Vec<Text>,
@@ -43,82 +44,83 @@ pub(super) struct Values {
 /// By attribute, its value before and after. `None` is a miss.
 type Changes = Vec<(Text, [Option<f64>; 2])>;
 
-pub(super) fn values(it: &mut Fields<'_>) -> Option<Check> {
-    it.allow(["values", "others", "missing", "faults", "labels", "tolerance"]);
-    if ["others", "missing", "faults"].iter().all(|key| it.step.get(key).is_none()) {
-        it.has("values");
-    }
-    Some(Check::Values(Values {
-        values: it.numbers("values"),
-        others: it
-            .step
-            .get("others")
-            .and_then(|node| Some((number(node, it.problems)?, node.span().clone()))),
-        missing: it.texts("missing"),
-        faults: it.texts("faults"),
-        labels: it.texts("labels"),
-        tolerance: read_tolerance(it.step.get("tolerance"), it.problems),
-    }))
+pub(super) const STEPS: &[Kind] = &[
+    ("expect", |it| values(it).into_action()),
+    ("preview", |it| preview(it).into_action()),
+    ("poll", |it| Check::Poll(changes(it)).into_action()),
+    ("events", |it| events(it).into_action()),
+    ("requires", |it| {
+        let unmet = it.require("unmet").unwrap_or_default();
+        Check::Requires { unmet, bundle: BundleStep::read(it)? }.into_action()
+    }),
+    ("explain", |it| {
+        let (labels, contains) =
+            (it.or("labels", Vec::new()), it.require("contains").unwrap_or_default());
+        Check::Explain { attribute: it.require("attribute")?, labels, contains }.into_action()
+    }),
+];
+
+fn values(it: &mut Fields<'_>) -> Check {
+    let needs_values = ["others", "missing", "faults"].iter().all(|key| it.node(key).is_none());
+    let [missing, faults, labels] =
+        ["missing", "faults", "labels"].map(|key| it.or(key, Vec::new()));
+    Check::Values(Values {
+        values: if needs_values { it.require("values") } else { it.get("values") }
+            .unwrap_or_default(),
+        others: it.get("others").zip(it.node("others").map(|node| node.span().clone())),
+        missing,
+        faults,
+        labels,
+        tolerance: read_tolerance(it.node("tolerance"), it.problems),
+    })
 }
 
-pub(super) fn preview(it: &mut Fields<'_>) -> Option<Check> {
-    it.allow(["steps", "of", "changes"]);
-    let writes = it.list("steps", |node, problems| match Step::read(node, problems)? {
+fn preview(it: &mut Fields<'_>) -> Check {
+    let steps: Vec<Step> = it.require("steps").unwrap_or_default();
+    let writes = steps.into_iter().filter_map(|step| match step {
         Step { action: Action::Write(write), owner: None, refused: None, span } => {
             Some((write, span))
         }
-        _ => {
-            problems
-                .push(node.problem("a preview takes only steps that write to its own owner's set"));
+        Step { span, .. } => {
+            let message = "a preview takes only steps that write to its own owner's set";
+            it.problems.push(Problem::new(Some(&span), message));
             None
         }
     });
-    Some(Check::Preview { writes, of: it.text("of"), changes: changes(it) })
-}
-
-pub(super) fn poll(it: &mut Fields<'_>) -> Option<Check> {
-    it.allow(["changes"]);
-    Some(Check::Poll(changes(it)))
+    Check::Preview { writes: writes.collect(), of: it.get("of"), changes: changes(it) }
 }
 
 fn changes(it: &mut Fields<'_>) -> Changes {
     let side = |node: &Node, problems: &mut Problems| match node.value() {
         Value::String(word) if word.eq_ignore_ascii_case("missing") => None,
-        _ => number(node, problems),
+        _ => Number::from_node(node, problems).map(f64::from),
     };
-    it.has("changes");
-    it.table("changes", |node, problems| match node.value() {
+    let changes: Vec<(Text, Node)> = it.require("changes").unwrap_or_default();
+    let changes = changes.into_iter().filter_map(|(name, node)| match node.value() {
         Value::List(pair) if let [before, after] = &pair[..] => {
-            Some([before, after].map(|it| side(it, problems)))
+            Some((name, [before, after].map(|node| side(node, it.problems))))
         }
         _ => {
-            problems.push(node.problem("a change is a list of two values, as in [10, 12]"));
+            it.problems.push(node.problem("a change is a list of two values, as in [10, 12]"));
             None
         }
-    })
+    });
+    changes.collect()
 }
 
-pub(super) fn events(it: &mut Fields<'_>) -> Option<Check> {
-    it.allow(["changes"]);
-    Some(Check::Events(it.each("changes", ["owner", "attribute", "before", "after"], |it| {
-        let [before, after] = ["before", "after"].map(|key| it.required_number(key));
-        Some((it.text("owner"), it.required_text("attribute")?, [before?, after?]))
-    })))
-}
-
-pub(super) fn requires(it: &mut Fields<'_>) -> Option<Check> {
-    it.has("unmet");
-    Some(Check::Requires { unmet: it.numbers("unmet"), bundle: BundleStep::read(it, "unmet")? })
-}
-
-pub(super) fn explain(it: &mut Fields<'_>) -> Option<Check> {
-    it.allow(["attribute", "labels", "contains"]);
-    let (labels, contains) = (it.texts("labels"), it.list("contains", Node::text));
-    Some(Check::Explain { attribute: it.required_text("attribute")?, labels, contains })
+fn events(it: &mut Fields<'_>) -> Check {
+    Check::Events(each(it, "changes", |it| {
+        let [before, after] = ["before", "after"].map(|key| it.require::<Number>(key));
+        Some((it.get("owner"), it.require("attribute")?, [before?.0, after?.0]))
+    }))
 }
 
 impl Check {
-    pub(super) fn run(&self, stage: &mut Stage, owner: Owner, span: &Span) -> Result<(), Problems> {
+    fn into_action(self) -> Option<Action> {
+        on_owner(move |stage, owner, span| self.run(stage, owner, span))
+    }
+
+    fn run(&self, stage: &mut Stage, owner: Owner, span: &Span) -> Result<(), Problems> {
         let (at, tolerance) = (Some(span), stage.tolerance);
         let reader = stage.host.attributes(owner).at(at);
         match self {
@@ -163,7 +165,7 @@ impl Check {
                     Vec::from_iter(got.into_iter().map(|it| (it.attribute, [Some(it.needed)])));
                 same(
                     "the unmet requirements",
-                    &by_name(unmet.iter().map(|(name, it)| (name.as_str(), [Some(*it)]))),
+                    &by_name(unmet.iter().map(|(name, it)| (name.as_str(), [Some(it.0)]))),
                     &got,
                     tolerance,
                     span,
@@ -197,9 +199,9 @@ impl Values {
         let listed: HashSet<&str> = self.values.iter().map(|(name, _)| name.as_str()).collect();
         let others = self.others.iter().flat_map(|(want, span)| {
             let names = reader.rules().attributes().map(|(name, _)| name);
-            names.filter(|name| !listed.contains(name)).map(move |name| (name, *want, Some(span)))
+            names.filter(|name| !listed.contains(name)).map(move |name| (name, want.0, Some(span)))
         });
-        let values = self.values.iter().map(|(name, want)| (name.as_str(), *want, name.span()));
+        let values = self.values.iter().map(|(name, want)| (name.as_str(), want.0, name.span()));
 
         let mut problems = Problems::default();
         let mut fail = |span, message| problems.push(Problem::new(span, message));
@@ -277,8 +279,4 @@ fn same<const N: usize>(
         Vec::from_iter(rows).join(", ")
     });
     Err(Problem::new(Some(span), format!("{what} are [{got}], expected [{want}]")).into())
-}
-
-fn is_close(got: f64, want: f64, tolerance: f64) -> bool {
-    want.is_finite() && (got - want).abs() <= tolerance * want.abs().max(1.0)
 }

@@ -1,18 +1,23 @@
 //! `attributes test`: scenario files, the unit tests of a game's numbers.
 
+mod compare;
 mod expect;
-mod hooks;
+mod happening;
+mod health;
+mod owners;
 mod stage;
 mod step;
+mod time;
 mod write;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use annotate_snippets::Level;
 use anstream::{print, println};
-use attributes_document::{Node, Problem, Problems, Value, read_file};
-use game_attributes::Rules;
+use attributes_document::{Files, FromNode, Node, Problem, Problems, Value, read_file};
+use game_attributes::GameRules;
 
 use crate::Outcome;
 use crate::report::render;
@@ -33,7 +38,7 @@ struct Run {
     passed: usize,
     failed: usize,
     /// Rules files, which many scenarios may name.
-    loaded: BTreeMap<PathBuf, Result<Rules, Problems>>,
+    loaded: BTreeMap<PathBuf, Result<Rc<GameRules>, Problems>>,
 }
 
 impl Run {
@@ -74,7 +79,7 @@ impl Run {
     fn scenario(
         &mut self,
         scenario: &Node,
-        rules: Option<&Rules>,
+        rules: Option<&Rc<GameRules>>,
         tolerance: f64,
     ) -> Result<(), Problems> {
         let mut problems = Problems::default();
@@ -85,7 +90,7 @@ impl Run {
         let steps = scenario.require("steps", steps, &mut problems);
         let steps = steps.map(|list| list.items(&mut problems)).unwrap_or_default();
         let steps: Vec<_> =
-            steps.iter().filter_map(|step| Step::read(step, &mut problems)).collect();
+            steps.iter().filter_map(|step| Step::from_node(step, &mut problems)).collect();
         let rules = match (own_rules, rules) {
             (None, Some(rules)) => Some(rules.clone()),
             _ => scenario
@@ -97,13 +102,16 @@ impl Run {
         steps.iter().try_for_each(|step| stage.run(step))
     }
 
-    fn rules(&mut self, rules: &Node, problems: &mut Problems) -> Option<Rules> {
+    fn rules(&mut self, rules: &Node, problems: &mut Problems) -> Option<Rc<GameRules>> {
         let rules = match rules.value() {
             Value::String(path) => {
                 let entry = self.loaded.entry(rules.span().beside(path));
-                entry.or_insert_with_key(|path| Rules::load(path)).clone()
+                entry.or_insert_with_key(|path| GameRules::load(path).map(Rc::new)).clone()
             }
-            Value::Table(_) => Rules::builder().document(rules, read_file).build(),
+            Value::Table(_) => {
+                GameRules::from_files(Files::default().document(rules.clone(), read_file))
+                    .map(Rc::new)
+            }
             _ => Err(rules.expected("the path of a rules file, or a table of rules").into()),
         };
         rules.map_err(|found| problems.append(found)).ok()

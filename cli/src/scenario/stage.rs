@@ -1,23 +1,31 @@
 //! Acts a scenario out, in a plain host.
 
+use std::any::Any;
 use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::rc::Rc;
 
 use attributes_document::{Problem, Problems, Span, Text};
 use game_attributes::{
-    AttributeSet, Chain, ChangeHandler, Error, Host, HostedSet, ModifierProvider, Owner, PlainHost,
-    ReadAttributes, Rules, Snapshot, Watcher, WriteAttributes,
+    BaseChange, Chain, Error, GameRules, Health, Host, HostedSet, Inbox, Owner, PlainHost,
+    ReadAttributes, Snapshot, Watcher, WriteAttributes,
 };
 
-use super::hooks::{Events, Provider};
-use super::step::{Action, Step};
+use super::happening;
+use super::step::{Action, Done, Step};
+
+/// How many steps `repeat` and `advance` may make in one scenario.
+const MAX_STEPS: u64 = 10_000_000;
 
 pub(super) struct Stage {
-    rules: Rules,
+    pub(super) rules: Rc<GameRules>,
     pub(super) tolerance: f64,
     pub(super) host: PlainHost,
     pub(super) cast: Cast,
     pub(super) watchers: BTreeMap<Owner, Watcher>,
-    pub(super) events: Events,
+    pub(super) events: Inbox<BaseChange>,
+    pub(super) happenings: Inbox<serde_json::Value>,
+    steps_left: u64,
 }
 
 /// What a scenario has given names to.
@@ -29,13 +37,21 @@ pub(super) struct Cast {
 }
 
 impl Stage {
-    pub(super) fn new(rules: Rules, tolerance: f64) -> Self {
-        let (mut host, events) = (PlainHost::new(), Events::default());
-        host.registry_mut().subscribers_mut().add(events.clone().into_hook("events"));
-        Self { rules, tolerance, host, cast: Cast::default(), watchers: BTreeMap::new(), events }
+    pub(super) fn new(rules: Rc<GameRules>, tolerance: f64) -> Self {
+        let (mut host, events) = (PlainHost::new(), Inbox::new());
+        host.registry_mut().subscribers_mut().add(events.hook("events"));
+        let (happenings, (cast, watchers)) =
+            (happening::subscribe(host.registry_mut()), Default::default());
+        Self { rules, tolerance, host, cast, watchers, events, happenings, steps_left: MAX_STEPS }
     }
 
-    pub(super) fn run(&mut self, step: &Step) -> Result<(), Problems> {
+    pub(super) fn spend(&mut self, steps: u64, at: &Span) -> Done {
+        let refusal = || format!("the scenario makes more steps than the limit of {MAX_STEPS}");
+        self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(refusal).at(at)?;
+        Ok(())
+    }
+
+    pub(super) fn run(&mut self, step: &Step) -> Done {
         let Some(wanted) = &step.refused else { return self.act(step) };
         let before = self.state();
         let failure = match self.act(step).map_err(|refusal| words_of(&refusal)) {
@@ -60,95 +76,44 @@ impl Stage {
         })
     }
 
-    fn perform(&mut self, step: &Step) -> Result<(), Problems> {
-        let (at, owner) = (Some(&step.span), self.cast.subject_of(step));
-        let find =
-            |name: &Option<Text>| name.as_ref().map(|name| self.cast.owner(name)).transpose();
+    fn perform(&mut self, step: &Step) -> Done {
         match &step.action {
-            Action::Spawn { archetype, parent, has_attributes } => {
-                let set = match archetype {
-                    Some(name) => AttributeSet::with_archetype(&self.rules, name).at(name.span())?,
-                    None => AttributeSet::new(&self.rules),
-                };
-                self.spawn(step, find(parent)?, has_attributes.then_some(set))
-            }
-            Action::Despawn => self.host.despawn(owner?).at(at),
-            Action::Reparent(parent) => self.host.set_parent(owner?, find(parent)?).at(at),
-            Action::Activate(is_active) => self.host.set_active(owner?, *is_active).at(at),
-            Action::Provide { key, modifiers } => {
-                for (name, ..) in modifiers {
-                    self.rules.attribute(name).at(name.span())?;
-                }
-                let provider = Provider(modifiers.clone()).into_hook(key.as_str());
-                self.host.hooks_mut(owner?).map(|hooks| hooks.add(provider)).at(at)
-            }
-            Action::Enable { key, is_enabled } => self
-                .host
-                .hooks_mut(owner?)
-                .and_then(|hooks| hooks.set_enabled(key, *is_enabled))
-                .at(key.span()),
-            Action::Snapshot(name) => {
-                let snapshot =
-                    self.host.attributes(owner?).and_then(|reader| reader.snapshot()).at(at)?;
-                self.cast.snapshots.insert(name.to_string(), snapshot);
-                Ok(())
-            }
-            Action::Watch(names) => {
-                let (owner, names) = (owner?, names.iter().map(Text::as_str));
-                let watcher =
-                    self.host.attributes(owner).and_then(|it| Watcher::new(it, names)).at(at)?;
-                self.watchers.insert(owner, watcher);
-                Ok(())
-            }
+            Action::Run(run) => run(self, step),
             Action::Write(write) => {
-                self.host.write(owner?, |batch| write.apply(batch, &self.cast, &step.span)).at(at)
+                let owner = self.cast.subject_of(step)?;
+                self.host
+                    .write(owner, |batch| write.apply(batch, &self.cast, &step.span))
+                    .at(&step.span)
             }
-            Action::Check(check) => check.run(self, owner?, &step.span),
         }
-    }
-
-    fn spawn(
-        &mut self,
-        step: &Step,
-        parent: Option<Owner>,
-        set: Option<AttributeSet>,
-    ) -> Result<(), Problems> {
-        if let Some(name) =
-            step.owner.as_ref().filter(|it| self.cast.owners.contains_key(it.as_str()))
-        {
-            return Err(Problem::new(
-                name.span(),
-                format!("the owner `{name}` is spawned already"),
-            )
-            .into());
-        }
-        let owner = match set {
-            Some(set) => self.host.spawn_with(HostedSet::from(set)),
-            None => self.host.spawn(),
-        };
-        self.host
-            .set_parent(owner, parent)
-            .inspect_err(|_| _ = self.host.despawn(owner))
-            .at(Some(&step.span))?;
-        self.cast.owners.extend(step.owner.as_ref().map(|name| (name.to_string(), owner)));
-        self.cast.last = Some(owner);
-        Ok(())
     }
 
     /// All that a step could change.
     fn state(&self) -> Vec<String> {
+        let host = &self.host;
         let of = |owner| {
-            let values = self.host.attributes(owner).and_then(|reader| reader.values());
-            format!(
-                "{:?}",
-                (owner, self.host.record(owner), self.host.state::<HostedSet>(owner), values)
-            )
+            let values = host.attributes(owner).and_then(|reader| reader.values());
+            let states = (host.state::<HostedSet>(owner), host.state::<Health>(owner));
+            format!("{:?}", (owner, host.record(owner), states, values))
         };
-        self.host.owners().map(of).collect()
+        host.owners().map(of).chain([format!("{:?}", host.timeline())]).collect()
     }
 }
 
 impl Cast {
+    pub(super) fn add(&mut self, name: Option<&Text>, owner: Owner) {
+        self.owners.extend(name.map(|name| (name.to_string(), owner)));
+        self.last = Some(owner);
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.owners.contains_key(name)
+    }
+
+    pub(super) fn find(&self, name: &Option<Text>) -> Result<Option<Owner>, Problems> {
+        name.as_ref().map(|name| self.owner(name)).transpose()
+    }
+
     pub(super) fn owner(&self, name: &Text) -> Result<Owner, Problems> {
         self.owners.get(name.as_str()).copied().ok_or_else(|| {
             let mut problems = Problems::default();
@@ -157,9 +122,9 @@ impl Cast {
         })
     }
 
-    fn subject_of(&self, step: &Step) -> Result<Owner, Problems> {
+    pub(super) fn subject_of(&self, step: &Step) -> Result<Owner, Problems> {
         match (&step.owner, self.last) {
-            (Some(name), _) if !matches!(step.action, Action::Spawn { .. }) => self.owner(name),
+            (Some(name), _) => self.owner(name),
             (_, Some(last)) => Ok(last),
             _ => Err(Problem::new(Some(&step.span), "there is no owner yet")
                 .help("start with a `spawn` step")
@@ -193,14 +158,14 @@ fn words_of(refusal: &Problems) -> String {
 
 /// Puts an error of the library at the place in the scenario that caused it.
 pub(super) trait At<T> {
-    fn at(self, span: Option<&Span>) -> Result<T, Problems>;
+    fn at<'a>(self, span: impl Into<Option<&'a Span>>) -> Result<T, Problems>;
 }
 
-impl<T, E: Into<Error>> At<T> for Result<T, E> {
-    fn at(self, span: Option<&Span>) -> Result<T, Problems> {
-        self.map_err(|error| match error.into() {
-            Error::Invalid(problems) => problems,
-            error => Problem::new(span, error.to_string()).into(),
+impl<T, E: Display + Any> At<T> for Result<T, E> {
+    fn at<'a>(self, span: impl Into<Option<&'a Span>>) -> Result<T, Problems> {
+        self.map_err(|error| match (&error as &dyn Any).downcast_ref() {
+            Some(Error::Invalid(problems)) => problems.clone(),
+            _ => Problem::new(span.into(), error.to_string()).into(),
         })
     }
 }

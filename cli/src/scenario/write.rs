@@ -1,10 +1,10 @@
 //! The steps that write to a set. A `preview` takes them too.
 
-use attributes_document::{Problem, Problems, Span, Text};
+use attributes_document::{Fields, Problem, Problems, Span, Text};
 use game_attributes::{AttributeDef, Batch, Bundle, BundleDef, Error, Rules};
 
 use super::stage::{At, Cast};
-use super::step::{COMMON, Fields, Numbers};
+use super::step::{Action, Kind, Numbers};
 
 pub(super) enum Write {
     Set(Numbers),
@@ -22,59 +22,37 @@ pub(super) enum BundleStep {
     Inline(BundleDef, Span),
 }
 
-pub(super) fn values(it: &mut Fields<'_>) -> Option<Numbers> {
-    (it.allow(["values"]) & it.has("values")).then(|| it.numbers("values"))
-}
-
-pub(super) fn attach(it: &mut Fields<'_>) -> Option<Write> {
-    Some(Write::Attach { key: it.text("key"), bundle: BundleStep::read(it, "key")? })
-}
-
-pub(super) fn detach(it: &mut Fields<'_>) -> Option<Write> {
-    it.allow(["key"]);
-    it.required_text("key").map(Write::Detach)
-}
-
-pub(super) fn link(it: &mut Fields<'_>) -> Option<Write> {
-    it.allow(["link", "to"]);
-    Some(Write::Link { to: it.text("to"), link: it.required_text("link")? })
-}
-
-pub(super) fn define(it: &mut Fields<'_>) -> Option<Write> {
-    let read = |node: &_, problems: &mut _| Some(AttributeDef::read(node, problems));
-    (it.allow(["attributes"]) & it.has("attributes"))
-        .then(|| Write::Define(it.table("attributes", read)))
-}
-
-pub(super) fn restore(it: &mut Fields<'_>) -> Option<Write> {
-    it.allow(["name"]);
-    Some(Write::Restore(
-        it.text("name").unwrap_or_else(|| Text::new("", Some(it.step.span().clone()))),
-    ))
-}
+pub(super) const STEPS: &[Kind] = &[
+    ("set", |it| Some(Action::Write(Write::Set(it.require("values")?)))),
+    ("adjust", |it| Some(Action::Write(Write::Adjust(it.require("values")?)))),
+    ("attach", |it| {
+        Some(Action::Write(Write::Attach { key: it.get("key"), bundle: BundleStep::read(it)? }))
+    }),
+    ("detach", |it| Some(Action::Write(Write::Detach(it.require("key")?)))),
+    ("link", |it| Some(Action::Write(Write::Link { to: it.get("to"), link: it.require("link")? }))),
+    ("define", |it| Some(Action::Write(Write::Define(it.require("attributes")?)))),
+    ("restore", |it| {
+        let unnamed = Text::new("", Some(it.table().span().clone()));
+        Some(Action::Write(Write::Restore(it.or("name", unnamed))))
+    }),
+];
 
 impl BundleStep {
-    /// Reads it from a step that also has the key `other`.
-    pub(super) fn read(it: &mut Fields<'_>, other: &str) -> Option<Self> {
-        let is_inline = ["modifiers", "include"].iter().any(|key| it.step.get(key).is_some());
-        match (it.step.get("bundle"), is_inline) {
+    pub(super) fn read(it: &mut Fields<'_>) -> Option<Self> {
+        let step = it.table();
+        match (
+            it.node("bundle"),
+            ["modifiers", "include"].iter().any(|key| step.get(key).is_some()),
+        ) {
             (Some(_), false) => {
-                it.allow(["bundle", "params", other]);
-                Some(Self::Named(it.text("bundle")?, it.numbers("params")))
+                let params = it.get("params").unwrap_or_default();
+                Some(Self::Named(it.get("bundle")?, params))
             }
-            (None, true) => {
-                let others = [&COMMON[..], &[other]].concat();
-                Some(Self::Inline(
-                    BundleDef::read_among(it.step, &others, it.problems),
-                    it.step.span().clone(),
-                ))
-            }
+            (None, true) => Some(Self::Inline(BundleDef::from_fields(it), step.span().clone())),
             _ => {
-                it.allow(["bundle", "modifiers", "include", "params", "requires", other]);
-                it.problems.push(
-                    it.step
-                        .problem("this step takes either `bundle`, or `modifiers` and `include`"),
-                );
+                it.skip_the_rest();
+                let message = "this step takes either `bundle`, or `modifiers` and `include`";
+                it.problems.push(step.problem(message));
                 None
             }
         }

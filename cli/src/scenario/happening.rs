@@ -1,0 +1,44 @@
+//! The events of all systems, in one list and one shape.
+
+use attributes_document::{Problems, Text};
+use game_attributes::{HealthEvent, Hook, Inbox, Registry};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::step::Done;
+
+#[rustfmt::skip]
+const KINDS: &[&str] = &[
+    "hit", "healed", "died", "spared", "revived", "shield_added", "shield_broken", "shield_ended",
+    "pool_changed", "max_changed",
+];
+
+/// An inbox that gets each event as a table of `owner`, `at`, `kind`, and the fields of that kind.
+pub(super) fn subscribe(registry: &mut Registry) -> Inbox<Value> {
+    let inbox = Inbox::new();
+    registry.subscribers_mut().add(listener::<HealthEvent>(inbox.clone()));
+    inbox
+}
+
+fn listener<E: Serialize + 'static>(inbox: Inbox<Value>) -> Hook {
+    Hook::handler("happenings", move |event: &E, _, _| {
+        let Value::Object(mut event) = json!(event) else { return Ok(()) };
+        if let Some(Value::Object(change)) = event.remove("change") {
+            for (kind, fields) in change {
+                event.insert("kind".into(), kind.into());
+                event.extend(fields.as_object().cloned().unwrap_or_default());
+            }
+        }
+        inbox.push(event.into());
+        Ok(())
+    })
+}
+
+/// A misspelt kind would let `events = []` pass whatever had happened.
+pub(super) fn check_kinds(kinds: &[Text]) -> Done {
+    let mut problems = Problems::default();
+    for kind in kinds.iter().filter(|it| !KINDS.contains(&it.as_str())) {
+        problems.unknown("kind of event", kind, KINDS.iter().copied());
+    }
+    problems.or(())
+}

@@ -1,0 +1,176 @@
+//! The steps that make, move and equip owners.
+
+use attributes_document::{Fields, FromNode, Node, Problem, Problems, Text, Value};
+use game_attributes::{
+    AttributeSet, Chain, Failure, Hook, HostedSet, ModifierProvider, Modifiers, Owner, Query,
+    ReadAttributes, Touches, Watcher, WriteHealth,
+};
+use serde_json::json;
+
+use super::stage::{At, Stage};
+use super::step::{Action, Done, Kind, Number, Step, each, on_owner, on_stage};
+
+pub(super) const STEPS: &[Kind] = &[
+    ("spawn", |it| {
+        let spawn = Spawn::read(it);
+        on_stage(move |stage, step| spawn.run(stage, step))
+    }),
+    ("despawn", |_| on_owner(|stage, owner, at| stage.host.despawn(owner).at(at))),
+    ("reparent", |it| {
+        let parent = it.get("parent");
+        on_owner(move |stage, owner, at| {
+            stage.host.set_parent(owner, stage.cast.find(&parent)?).at(at)
+        })
+    }),
+    ("activate", |it| {
+        let is_active = it.or("active", true);
+        on_owner(move |stage, owner, at| stage.host.set_active(owner, is_active).at(at))
+    }),
+    ("provide", provide),
+    ("adapt", |it| {
+        let name: Text = it.require("adapter")?;
+        on_owner(move |stage, owner, at| stage.host.attach(owner, adapter(stage, &name)?).at(at))
+    }),
+    ("enable", |it| {
+        let (is_enabled, key): (_, Text) = (it.or("enabled", true), it.require("key")?);
+        on_owner(move |stage, owner, _| {
+            let hooks = stage.host.hooks_mut(owner);
+            hooks.and_then(|hooks| hooks.set_enabled(&key, is_enabled)).at(key.span())
+        })
+    }),
+    ("audit", |it| {
+        let want: Node = it.require("misplaced")?;
+        on_stage(move |stage, step| {
+            let found = stage.host.audit().at(&step.span)?.into_iter();
+            let found = found.map(
+                |it| json!({ "key": it.key, "on": it.holder, "belongs_on": it.doubt.belongs_on }),
+            );
+            stage.compare("the misplaced", &want, found.collect())
+        })
+    }),
+    ("snapshot", |it| {
+        let name: Text = it.get("name").unwrap_or_default();
+        on_owner(move |stage, owner, at| {
+            let snapshot = stage.host.attributes(owner).and_then(|it| it.snapshot()).at(at)?;
+            stage.cast.snapshots.insert(name.to_string(), snapshot);
+            Ok(())
+        })
+    }),
+    ("watch", |it| {
+        let names: Vec<Text> = it.require("attributes")?;
+        on_owner(move |stage, owner, at| {
+            let names = names.iter().map(Text::as_str);
+            let watcher = stage.host.attributes(owner).and_then(|it| Watcher::new(it, names));
+            stage.watchers.insert(owner, watcher.at(at)?);
+            Ok(())
+        })
+    }),
+];
+
+struct Spawn {
+    archetype: Option<Text>,
+    parent: Option<Text>,
+    has_attributes: bool,
+    health: Option<Life>,
+    adapters: Vec<Text>,
+}
+
+enum Life {
+    Profile(Text),
+    Plain(u64),
+}
+
+impl FromNode for Life {
+    fn from_node(node: &Node, problems: &mut Problems) -> Option<Self> {
+        match node.value() {
+            Value::String(_) => node.text(problems).map(Self::Profile),
+            _ => u64::from_node(node, problems).map(Self::Plain),
+        }
+    }
+}
+
+impl Spawn {
+    fn read(it: &mut Fields<'_>) -> Self {
+        let (archetype, has_attributes) = (it.get("archetype"), it.or("attributes", true));
+        if archetype.is_some() && !has_attributes {
+            it.problems.push(it.table().problem("an owner with no attributes has no archetype"));
+        }
+        let adapters = it.get("adapters").unwrap_or_default();
+        Self {
+            archetype,
+            parent: it.get("parent"),
+            has_attributes,
+            health: it.get("health"),
+            adapters,
+        }
+    }
+
+    fn run(&self, stage: &mut Stage, step: &Step) -> Done {
+        if let Some(name) = step.owner.as_ref().filter(|it| stage.cast.has(it)) {
+            let message = format!("the owner `{name}` is spawned already");
+            return Err(Problem::new(name.span(), message).into());
+        }
+        let owner = stage.host.spawn();
+        self.equip(stage, owner, step).inspect_err(|_| _ = stage.host.despawn(owner))?;
+        stage.cast.add(step.owner.as_ref(), owner);
+        Ok(())
+    }
+
+    fn equip(&self, stage: &mut Stage, owner: Owner, Step { span: at, .. }: &Step) -> Done {
+        let adapters = self.adapters.iter().map(|name| adapter(stage, name));
+        let adapters = adapters.collect::<Result<Vec<_>, _>>()?;
+        let Stage { host, rules, cast, .. } = stage;
+        host.set_parent(owner, cast.find(&self.parent)?).at(at)?;
+        let mut health = None;
+        if let Some(name) = &self.archetype {
+            let mut outfit = rules.outfit(name).at(name.span())?;
+            health = outfit.health.take();
+            outfit.give(host, owner).at(at)?;
+        } else if self.has_attributes {
+            host.insert(owner, HostedSet::from(AttributeSet::new(&rules.attributes))).at(at)?;
+        }
+        let health = match &self.health {
+            Some(Life::Profile(name)) => Some(rules.health.health(name).at(name.span())?),
+            Some(Life::Plain(max)) => Some(rules.health.plain_health(*max)),
+            None => health,
+        };
+        let has_health = health.map(|it| host.insert(owner, it)).transpose().at(at)?.is_some();
+        adapters.into_iter().try_for_each(|hook| host.attach(owner, hook)).at(at)?;
+        if has_health { host.refresh_health(owner).at(at) } else { Ok(()) }
+    }
+}
+
+fn adapter(stage: &Stage, name: &Text) -> Result<Hook, Problems> {
+    stage.rules.adapter(name).at(name.span())
+}
+
+fn provide(it: &mut Fields<'_>) -> Option<Action> {
+    let modifiers = each(it, "modifiers", |it| {
+        let (attribute, tag, value) =
+            (it.require("attribute"), it.or("tag", "flat".into()), it.require("value"));
+        Some((attribute?, tag, value?))
+    });
+    let (key, provider): (Text, _) = (it.require("key")?, Provider(modifiers));
+    on_owner(move |stage, owner, at| {
+        for (name, ..) in &provider.0 {
+            stage.rules.attributes.attribute(name).at(name.span())?;
+        }
+        stage.host.attach(owner, provider.clone().into_hook(key.as_str())).at(at)
+    })
+}
+
+/// Stands in for a game's own provider, and gives each `(attribute, tag, value)`.
+#[derive(Clone)]
+struct Provider(Vec<(Text, Text, Number)>);
+
+impl ModifierProvider for Provider {
+    fn provide(&self, query: Query<'_>, modifiers: &mut Modifiers<'_>) -> Result<(), Failure> {
+        let own = self.0.iter().filter(|(attribute, ..)| attribute.as_str() == query.name());
+        own.for_each(|(_, tag, value)| modifiers.add(tag, *value));
+        Ok(())
+    }
+
+    fn touches(&self, touches: &mut Touches<'_>) {
+        self.0.iter().for_each(|(attribute, ..)| touches.add(attribute));
+    }
+}

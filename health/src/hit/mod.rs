@@ -1,0 +1,158 @@
+//! A hit, as a game describes it.
+
+mod exchange;
+mod receipt;
+mod rule;
+mod strike;
+
+use arrayvec::ArrayVec;
+use attributes_owner_chain::Owner;
+
+pub(crate) use exchange::exchange;
+pub use receipt::{HitOutcome, HitReceipt, HitStep, Impact, Stage};
+pub use rule::{Blow, DamageRule};
+pub(crate) use strike::attacker_factor;
+
+use crate::Stat;
+use crate::stat::{COMBAT_STATS, CombatStats};
+
+const MAX_PORTIONS: usize = 16;
+
+/// Damage on its way to a victim.
+///
+/// ```
+/// # use attributes_health::*;
+/// # let hero = PlainHost::new().spawn();
+/// let flame_strike = Hit::of("physical", 30).and("fire", 12).by(hero).with(Stat::Lifesteal, 0.25);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit<'a> {
+    /// Whose hooks, stats and team count, and who is credited. It need have no health, and may have
+    /// been despawned.
+    pub attacker: Option<Owner>,
+    /// The game's own word for what it is, such as a skill's name, for hooks and events.
+    pub cause: &'a str,
+    /// True damage skips armour and affinity.
+    pub is_true: bool,
+    /// Whether it goes straight to health.
+    pub skips_shields: bool,
+    /// An indirect hit, such as a poison's, steals no life, is not reflected, does not execute, and
+    /// starts no invulnerability.
+    pub is_indirect: bool,
+    /// Whether it is a crit.
+    pub crit: Crit,
+    /// A product of the attacker's modifiers to use in place of asking them. See
+    /// [`ReadHealth::attacker_factor`](crate::ReadHealth::attacker_factor).
+    pub attacker_factor: Option<f64>,
+    /// For a periodic hit, the [`remainder`](Impact::remainder) of the one before.
+    pub carry: f64,
+    portions: ArrayVec<(Option<&'a str>, f64), MAX_PORTIONS>,
+    bonuses: CombatStats,
+    /// A stat that was given a bonus and can have none.
+    misused: Option<Stat>,
+    has_too_many_portions: bool,
+}
+
+/// Whether a hit is a crit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Crit {
+    /// The host's dice decide, by the attacker's chance.
+    #[default]
+    Roll,
+    /// It is.
+    Always,
+    /// It is not.
+    Never,
+}
+
+impl<'a> Hit<'a> {
+    /// A hit of the first damage type of its victim's rules, from nobody. An amount must be finite
+    /// and not negative.
+    #[inline]
+    pub fn new(amount: impl Into<f64>) -> Self {
+        Self::of(None, amount)
+    }
+
+    /// A hit of one damage type.
+    #[inline]
+    pub fn of(damage_type: impl Into<Option<&'a str>>, amount: impl Into<f64>) -> Self {
+        let hit = Self {
+            attacker: None,
+            cause: "",
+            is_true: false,
+            skips_shields: false,
+            is_indirect: false,
+            crit: Crit::Roll,
+            attacker_factor: None,
+            carry: 0.0,
+            portions: ArrayVec::new(),
+            bonuses: [0.0; COMBAT_STATS],
+            misused: None,
+            has_too_many_portions: false,
+        };
+        hit.and(damage_type, amount)
+    }
+
+    /// This hit with one more portion. A hit with more than 16 is refused.
+    #[inline]
+    #[must_use]
+    pub fn and(mut self, damage_type: impl Into<Option<&'a str>>, amount: impl Into<f64>) -> Self {
+        self.has_too_many_portions |=
+            self.portions.try_push((damage_type.into(), amount.into())).is_err();
+        self
+    }
+
+    /// This hit from `attacker`.
+    #[inline]
+    #[must_use]
+    pub fn by(self, attacker: impl Into<Option<Owner>>) -> Self {
+        Self { attacker: attacker.into(), ..self }
+    }
+
+    /// This hit with a `cause`.
+    #[must_use]
+    pub fn cause(self, cause: &'a str) -> Self {
+        Self { cause, ..self }
+    }
+
+    /// This hit as true damage.
+    #[must_use]
+    pub fn true_damage(self) -> Self {
+        Self { is_true: true, ..self }
+    }
+
+    /// This hit, going straight to health.
+    #[must_use]
+    pub fn skipping_shields(self) -> Self {
+        Self { skips_shields: true, ..self }
+    }
+
+    /// This hit as an indirect one.
+    #[must_use]
+    pub fn indirect(self) -> Self {
+        Self { is_indirect: true, ..self }
+    }
+
+    /// This hit with its crit decided another way.
+    #[must_use]
+    pub fn crit(self, crit: Crit) -> Self {
+        Self { crit, ..self }
+    }
+
+    /// This hit with `bonus` added to a stat for it alone, before that is held to its range. The hit
+    /// is refused if the stat is a pool's.
+    #[must_use]
+    pub fn with(mut self, stat: Stat, bonus: impl Into<f64>) -> Self {
+        match stat.index() {
+            Some(index) => self.bonuses[index] += bonus.into(),
+            None => self.misused = Some(stat),
+        }
+        self
+    }
+
+    /// The damage type and amount of each portion, as they were given.
+    pub fn portions(&self) -> &[(Option<&'a str>, f64)] {
+        &self.portions
+    }
+}

@@ -1,0 +1,85 @@
+//! Asking the implementers of a seam for numbers, by the rules that all seams share.
+
+use std::ops::RangeInclusive;
+
+use smallvec::SmallVec;
+
+use crate::{ChainError, Failure, Hook, Hooks, Host, Owner, Seam};
+
+/// What an implementer of a seam says: a number, or `None` for no opinion. A failure, a panic or a
+/// number that is not finite counts as no opinion, and the first is logged.
+pub type Answer = Result<Option<f64>, Failure>;
+
+/// Where an implementer of a seam is being asked.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    /// The owners, as they are before the operation.
+    pub host: &'a dyn Host,
+    /// The owner that the question is about.
+    pub owner: Owner,
+}
+
+/// The answers of several implementers, multiplied.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Product {
+    /// 1 if there was none. It is finite, and the same in whatever order they were attached.
+    pub value: f64,
+    /// Whether an answer was at or below 0.
+    pub has_zero: bool,
+    /// Whether an answer was out of range, or the product saturated.
+    pub is_clamped: bool,
+}
+
+impl Hook {
+    /// Asks its code for a number, which is finite if there is one.
+    ///
+    /// # Errors
+    ///
+    /// If the code failed because the host hides something. To skip it then would give a wrong number.
+    #[inline(always)]
+    pub fn answer(&self, ask: impl FnOnce() -> Answer) -> Result<Option<f64>, ChainError> {
+        match self.call(ask) {
+            Ok(Some(answer)) if !answer.is_finite() => {
+                self.report(&format_args!("it gave {answer}"))
+            }
+            Ok(answer) => return Ok(answer),
+            Err(failure) => ChainError::pass_if_hidden(&*failure)?,
+        }
+        Ok(None)
+    }
+}
+
+impl Hooks {
+    /// Asks each implementer of `S`, holds its answer to `range`, and multiplies. The range must not
+    /// reach below 0.
+    ///
+    /// # Errors
+    ///
+    /// As [`Hook::answer`].
+    #[inline(always)]
+    pub fn product<S: Seam + ?Sized>(
+        &self,
+        range: RangeInclusive<f64>,
+        mut ask: impl FnMut(&S) -> Answer,
+    ) -> Result<Product, ChainError> {
+        let mut product = Product { value: 1.0, has_zero: false, is_clamped: false };
+        let (mut first, mut others) = (None, SmallVec::<[f64; 8]>::new());
+        for (hook, code) in self.implementing::<S>() {
+            let Some(answer) = hook.answer(|| ask(code))? else { continue };
+            let held = answer.clamp(*range.start(), *range.end()) + 0.0;
+            product.has_zero |= answer <= 0.0;
+            product.is_clamped |= held != answer;
+            others.extend(first.replace(held));
+        }
+        product.value = first.unwrap_or(1.0);
+        if !others.is_empty() {
+            others.push(product.value);
+            others.sort_unstable_by(f64::total_cmp);
+            let exact = others.iter().product::<f64>();
+            product.is_clamped |= exact > f64::MAX;
+            product.value = exact.min(f64::MAX);
+        }
+        Ok(product)
+    }
+}

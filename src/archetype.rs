@@ -1,0 +1,145 @@
+//! What an archetype gives an owner besides attributes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use attributes_core::{AttributeSet, Error, HostedSet, Node, Problem, Problems, Text};
+use attributes_document::FromNode;
+use attributes_owner_chain::{Chain, ChainError, Hook, Owner, PlainHost};
+
+use crate::GameRules;
+
+/// All that an owner of an archetype starts with.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outfit {
+    /// Its attribute set.
+    pub attributes: HostedSet,
+    /// Its health, if the archetype names a profile.
+    #[cfg(feature = "health")]
+    pub health: Option<attributes_health::Health>,
+    /// Its adapters, those of the archetypes that it extends first.
+    pub hooks: Vec<Hook>,
+}
+
+impl Outfit {
+    /// Gives it all to an owner of a plain host, in place of any state of the same types.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::NoOwner`].
+    pub fn give(self, host: &mut PlainHost, owner: Owner) -> Result<(), ChainError> {
+        host.insert(owner, self.attributes)?;
+        for hook in self.hooks {
+            host.hooks_mut(owner)?.add(hook);
+        }
+        #[cfg(feature = "health")]
+        if let Some(health) = self.health {
+            host.insert(owner, health)?;
+            // It starts full at the maxima that it has now, whatever is equipped next.
+            if let Err(attributes_health::HealthError::Chain(error)) =
+                attributes_health::WriteHealth::refresh_health(host, owner)
+            {
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Archetypes(BTreeMap<String, Archetype>);
+
+#[derive(Clone, Debug)]
+struct Archetype {
+    extends: Option<Text>,
+    #[cfg(feature = "health")]
+    health: Option<Text>,
+    adapters: Vec<Text>,
+}
+
+impl Archetypes {
+    /// The core reports whatever is wrong with the rest of an archetype.
+    pub(crate) fn read(documents: &[Node], problems: &mut Problems) -> Self {
+        fn get<T: FromNode>(node: &Node, key: &str, problems: &mut Problems) -> Option<T> {
+            T::from_node(node.get(key)?, problems)
+        }
+        let tables = documents.iter().filter_map(|file| file.get("archetypes"));
+        let all = tables.flat_map(|it| it.entries(&mut Problems::default())).map(|(name, node)| {
+            let archetype = Archetype {
+                extends: get(node, "extends", &mut Problems::default()),
+                #[cfg(feature = "health")]
+                health: get(node, "health", problems),
+                adapters: get(node, "adapters", problems).unwrap_or_default(),
+            };
+            (name.to_string(), archetype)
+        });
+        Self(all.collect())
+    }
+
+    pub(crate) fn check(&self, rules: &GameRules, problems: &mut Problems) {
+        for archetype in self.0.values() {
+            #[cfg(feature = "health")]
+            if let Some(profile) =
+                archetype.health.as_ref().filter(|it| rules.health.health(it).is_err())
+            {
+                problems.unknown("health profile", profile, rules.health.profiles());
+            }
+            for name in
+                archetype.adapters.iter().filter(|it| !rules.adapters.contains_key(it.as_str()))
+            {
+                problems.unknown("adapter", name, rules.adapters.keys().map(String::as_str));
+            }
+        }
+        if problems.is_empty() {
+            self.check_placement(rules, problems);
+        }
+    }
+
+    /// An archetype that others extend may leave it to them to bring what its adapters need.
+    fn check_placement(&self, rules: &GameRules, problems: &mut Problems) {
+        let parents = BTreeSet::from_iter(self.0.values().filter_map(|it| it.extends.as_deref()));
+        for name in self.0.keys().filter(|name| !parents.contains(name.as_str())) {
+            let (mut host, adapters) = (PlainHost::new(), self.adapters_of(name));
+            if adapters.is_empty() || rules.spawn(&mut host, name).is_err() {
+                continue;
+            }
+            for it in host.audit().into_iter().flatten().filter(|it| it.doubt.is_certain) {
+                let (key, place) = (&it.key, it.doubt.looked_for);
+                let message =
+                    format!("`{key}` would never be called on `{name}`: it is looked for {place}");
+                let named = adapters.iter().find(|name| name.as_str() == key);
+                problems.push(Problem::new(named.and_then(|name| name.span()), message));
+            }
+        }
+    }
+
+    pub(crate) fn outfit(&self, rules: &GameRules, name: &str) -> Result<Outfit, Error> {
+        let attributes = AttributeSet::with_archetype(&rules.attributes, name)?.into();
+        Ok(Outfit {
+            attributes,
+            #[cfg(feature = "health")]
+            health: self.lineage(name).find_map(|it| rules.health.health(it.health.as_ref()?).ok()),
+            hooks: self
+                .adapters_of(name)
+                .iter()
+                .filter_map(|it| rules.adapters.get(it.as_str())?.clone())
+                .collect(),
+        })
+    }
+
+    /// Each once, however many of its archetypes list it.
+    fn adapters_of(&self, name: &str) -> Vec<&Text> {
+        let (lineage, mut seen) = (Vec::from_iter(self.lineage(name)), BTreeSet::new());
+        lineage
+            .iter()
+            .rev()
+            .flat_map(|it| &it.adapters)
+            .filter(|it| seen.insert(it.as_str()))
+            .collect()
+    }
+
+    /// The archetype and those that it extends. The core has refused any loop.
+    fn lineage(&self, name: &str) -> impl Iterator<Item = &Archetype> {
+        std::iter::successors(self.0.get(name), |it| self.0.get(it.extends.as_deref()?))
+    }
+}

@@ -1,0 +1,130 @@
+//! A whole game's files, loaded for every system that is compiled in.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use attributes_core::{Error, Files, Problems, Rules, Suggestion};
+use attributes_owner_chain::{Hook, Owner, PlainHost, Registry};
+
+use crate::archetype::{Archetypes, Outfit};
+
+/// The rules of every system that is compiled in, and the adapters between them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GameRules {
+    /// Attributes, archetypes and bundles.
+    pub attributes: Rules,
+    /// The section `[health]`.
+    #[cfg(feature = "health")]
+    pub health: attributes_health::HealthRules,
+    /// `None` for one whose system is not compiled in.
+    pub(crate) adapters: BTreeMap<String, Option<Hook>>,
+    archetypes: Archetypes,
+}
+
+impl GameRules {
+    /// Loads a TOML or JSON file from disk, with the files that it includes.
+    ///
+    /// # Errors
+    ///
+    /// Every problem that the files have. Adapters are looked at once the attributes have none.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Problems> {
+        Self::from_files(Files::load(path))
+    }
+
+    /// Reads TOML text, which cannot include files.
+    ///
+    /// # Errors
+    ///
+    /// As [`load`](Self::load).
+    pub fn from_toml(text: &str) -> Result<Self, Problems> {
+        Self::from_files(Files::from_toml(text))
+    }
+
+    /// Reads files from anywhere, such as an archive.
+    ///
+    /// # Errors
+    ///
+    /// As [`load`](Self::load).
+    pub fn from_files(files: Files) -> Result<Self, Problems> {
+        let mut problems = Problems::default();
+        let archetypes = Archetypes::read(files.documents()?.0, &mut problems);
+        let adapters = files.section("adapters", &[], &mut problems);
+        #[cfg(feature = "health")]
+        let health = attributes_health::HealthRules::read(&files, &mut problems);
+        let attributes = match Rules::from_files(files) {
+            Ok(attributes) => attributes,
+            Err(mut found) => {
+                found.append(problems);
+                return Err(found);
+            }
+        };
+        let mut rules = Self {
+            attributes,
+            #[cfg(feature = "health")]
+            health,
+            adapters: BTreeMap::new(),
+            archetypes,
+        };
+        for (name, adapter) in
+            adapters.iter().flat_map(|it| it.entries(&mut problems)).collect::<Vec<_>>()
+        {
+            let hook = adapter.fields(&mut problems, |it| crate::adapters::read(&rules, name, it));
+            rules.adapters.insert(name.to_string(), hook);
+        }
+        rules.archetypes.check(&rules, &mut problems);
+        problems.or(rules)
+    }
+
+    /// An adapter that the rules define, as a hook whose key is its name.
+    ///
+    /// # Errors
+    ///
+    /// [`UnknownAdapter`].
+    pub fn adapter(&self, name: &str) -> Result<Hook, UnknownAdapter> {
+        let nearest = || Suggestion::nearest(name, self.adapters().map(Hook::key));
+        let found = self.adapters.get(name).cloned().flatten();
+        found.ok_or_else(|| UnknownAdapter { name: name.into(), nearest: nearest() })
+    }
+
+    /// Every adapter that the rules define, in the order of names.
+    pub fn adapters(&self) -> impl Iterator<Item = &Hook> {
+        self.adapters.values().flatten()
+    }
+
+    /// Adds every adapter to a registry, so that saved hooks can be restored.
+    pub fn register(&self, registry: &mut Registry) {
+        self.adapters().for_each(|hook| registry.add(hook.clone()));
+    }
+
+    /// All that an owner of an archetype starts with, for a host of any kind.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unknown`], with the nearest name.
+    pub fn outfit(&self, archetype: &str) -> Result<Outfit, Error> {
+        self.archetypes.outfit(self, archetype)
+    }
+
+    /// Makes an owner of an archetype in a plain host.
+    ///
+    /// # Errors
+    ///
+    /// As [`outfit`](Self::outfit).
+    pub fn spawn(&self, host: &mut PlainHost, archetype: &str) -> Result<Owner, Error> {
+        let (outfit, owner) = (self.outfit(archetype)?, host.spawn());
+        outfit.give(host, owner)?;
+        Ok(owner)
+    }
+}
+
+/// The rules define no adapter of this name, or its system is not compiled in.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown adapter `{name}`{}", nearest.iter().map(|it| format!("; {it}")).collect::<String>())]
+#[non_exhaustive]
+pub struct UnknownAdapter {
+    /// The name as it was given.
+    pub name: String,
+    /// The known name that is most like it.
+    pub nearest: Option<Suggestion>,
+}
