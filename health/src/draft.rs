@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use attributes_owner_chain::{ChainError, Commands, Dice, Host, HostMut, Owner, Tick};
 
+use crate::hit::Portion;
 use crate::party::{Party, Poll};
 use crate::pool::{Kind, Pool};
 use crate::rules::{Profile, ShieldId};
@@ -17,6 +18,8 @@ pub(crate) struct Plan {
     /// The dice after it, if it rolled any.
     pub(crate) dice: Option<Dice>,
     pub(crate) events: Events,
+    /// Room for the portions of a hit, and of its reflection.
+    pub(crate) portions: [Vec<Portion>; 2],
 }
 
 /// A place for the copy of one owner's state.
@@ -70,9 +73,15 @@ impl Plan {
     fn empty() -> Box<Self> {
         let sheet = || Sheet { owner: None, state: State::new(&HealthRules::default().plain) };
         let events = Events { list: Vec::new(), is_preview: false };
-        Box::new(Self { sheets: [sheet(), sheet()], dice: None, events })
+        Box::new(Self {
+            sheets: [sheet(), sheet()],
+            dice: None,
+            events,
+            portions: Default::default(),
+        })
     }
 
+    #[inline(always)]
     fn write(&mut self, host: &mut dyn HostMut) -> Result<(), HealthError> {
         if let Some(dice) = self.dice {
             host.timeline_mut()?.dice = dice;
@@ -83,9 +92,7 @@ impl Plan {
             }
         }
         if !self.events.list.is_empty() {
-            let (events, mut commands) = (self.events.list.drain(..), Commands::default());
-            host.read(|host| events.for_each(|it| commands.announce(host, it.owner, &it)));
-            commands.carry_out(host);
+            Commands::publish(host, self.events.list.drain(..).map(|it| (it.owner, it)));
         }
         Ok(())
     }
@@ -104,8 +111,8 @@ impl Events {
         self.list.len()
     }
 
-    pub(crate) fn truncate(&mut self, length: usize) {
-        self.list.truncate(length);
+    pub(crate) fn clear(&mut self) {
+        self.list.clear();
     }
 
     /// Moves the last to `index`, if there is one past `length`.
@@ -151,7 +158,7 @@ impl<'a> Draft<'a> {
         *owner = Some(party.site.owner);
         state.clone_from(&health.state);
         let is_heard =
-            !events.is_preview && Commands::is_heard::<HealthEvent>(party.site.host, party.record);
+            !events.is_preview && Commands::is_heard::<HealthEvent>(party.site.host, party.hooks);
         let mut draft =
             Self { party, profile: &health.profile, state, now: health.age(tick), tick, is_heard };
         draft.catch_up(events)?;
@@ -163,17 +170,24 @@ impl<'a> Draft<'a> {
     pub(crate) fn catch_up(&mut self, events: &mut Events) -> Result<(), ChainError> {
         let (poll, Self { party, now, tick: at, is_heard, .. }) = (Poll::new(self.tick), &*self);
         let (party, now, at, is_heard) = (*party, *now, *at, *is_heard);
-        self.state.try_for_each(self.profile, |rule, pool| {
-            let (before, after) = (pool.max, party.max(&poll, rule, pool)?);
-            if is_heard && before != after && !pool.is_fresh {
-                let change = HealthChange::MaxChanged { pool: rule.name.clone(), before, after };
-                events.list.push(HealthEvent { owner: party.site.owner, at, change });
-            }
-            pool.settle(rule, now);
-            pool.resize(rule, after);
-            Ok::<_, ChainError>(())
-        })?;
-        self.drop_spent_shields(events);
+        self.state.try_for_each(
+            self.profile,
+            #[inline(always)]
+            |rule, pool| {
+                let (before, after) = (pool.max, party.max(&poll, rule, pool)?);
+                if is_heard && before != after && !pool.is_fresh {
+                    let change =
+                        HealthChange::MaxChanged { pool: rule.name.clone(), before, after };
+                    events.list.push(HealthEvent { owner: party.site.owner, at, change });
+                }
+                pool.settle(rule, now);
+                pool.resize(rule, after);
+                Ok::<_, ChainError>(())
+            },
+        )?;
+        if !self.state.shields.is_empty() {
+            self.drop_spent_shields(events);
+        }
         Ok(())
     }
 

@@ -32,9 +32,6 @@ pub enum HealthError {
         /// The number.
         value: f64,
     },
-    /// A hit has more portions than this.
-    #[error("a hit has more portions than the limit of {0}")]
-    TooManyPortions(usize),
     /// A pool has less than a cost takes. Health must have more, since a cost never kills.
     #[error("not enough {pool}: that needs {needed}, and there is {has}")]
     NotEnough {

@@ -60,11 +60,11 @@ impl Heal {
 #[inline(always)]
 pub(crate) fn whole(round: Round, amount: f64) -> (u64, f64) {
     let whole = round.count(amount).min(MAX_POINTS);
-    (whole, amount.min(MAX_AMOUNT) - whole as f64)
+    (whole, amount.min(MAX_AMOUNT) - whole as i64 as f64)
 }
 
 impl Draft<'_> {
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn heal(
         &mut self,
         heal: &Heal,
@@ -78,7 +78,6 @@ impl Draft<'_> {
         let (site, profile) = (self.party.site, self.profile);
         let factor = self
             .party
-            .record
             .hooks
             .product::<dyn HealingModifier>(profile.healing_factors.clone(), |modifier| {
                 modifier.factor(site, heal)

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::cell::Cell;
 
 use attributes_owner_chain::{
-    Chain, ChainError, Hidden, Host, Owner, Record, Registry, Site, Tick, Timeline,
+    Chain, ChainError, Hidden, Hooks, Host, Owner, Record, Registry, Site, Tick, Timeline,
 };
 
 use crate::pool::{Pool, PoolRule};
@@ -15,7 +15,7 @@ use crate::{Health, HealthError, HealthStats, PoolStat, Stat};
 #[derive(Clone, Copy)]
 pub(crate) struct Party<'a> {
     pub(crate) site: Site<'a>,
-    pub(crate) record: Record<'a>,
+    pub(crate) hooks: &'a Hooks,
     pub(crate) health: Option<&'a Health>,
     /// Whether any hook answers for its stats.
     pub(crate) follows: bool,
@@ -29,8 +29,13 @@ impl<'a> Party<'a> {
         if record.is_hidden {
             return Err(ChainError::HiddenOwner(owner));
         }
-        let follows = record.hooks.implementing::<dyn HealthStats>().next().is_some();
-        Ok(Some(Self { site: Site { host, owner }, record, health: host.state(owner)?, follows }))
+        let follows = record.hooks.has::<dyn HealthStats>();
+        Ok(Some(Self {
+            site: Site { host, owner },
+            hooks: record.hooks,
+            health: host.state(owner)?,
+            follows,
+        }))
     }
 
     #[inline(always)]
@@ -48,7 +53,10 @@ impl<'a> Party<'a> {
     /// A stat of combat, not yet held to its range.
     #[inline(always)]
     pub(crate) fn stat(&self, stat: Stat) -> Result<f64, ChainError> {
-        let own = self.health.map_or(&DEFAULTS, |health| &health.stats)[stat as usize];
+        let own = match self.health {
+            Some(health) => health.stats[stat as usize],
+            None => DEFAULTS[stat as usize],
+        };
         Ok(if self.follows { self.ask(self.site, stat.into())?.unwrap_or(own) } else { own })
     }
 
@@ -77,7 +85,7 @@ impl<'a> Party<'a> {
     }
 
     fn ask(&self, site: Site<'_>, stat: PoolStat<'_>) -> Result<Option<f64>, ChainError> {
-        for hook in self.record.hooks.as_slice().iter().rev() {
+        for hook in self.hooks.as_slice().iter().rev() {
             if let Some(code) = hook.code::<dyn HealthStats>()
                 && let Some(answer) = hook.answer(|| code.stat(site, stat))?
             {

@@ -146,6 +146,7 @@ impl Pool {
         }
     }
 
+    #[inline(never)]
     fn run(&mut self, rule: &PoolRule, ticks: u64) {
         let progress = i128::from(self.carry) + i128::from(ticks) * i128::from(self.rate);
         let points = progress / rule.point();
@@ -176,7 +177,7 @@ impl Pool {
     }
 
     /// Adds as much of `points` as fits, and says how much that was.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, rule: &PoolRule, points: u64, now: u64) -> u64 {
         let added = points.min(self.max - self.current);
         self.put(self.current + added);
@@ -236,6 +237,7 @@ impl Pool {
         }
     }
 
+    #[inline(never)]
     fn rescale(&mut self, rule: &PoolRule, max: u64) -> u64 {
         // A change of maximum never kills. The point that this lends is not counted as its own.
         let least = u64::from(rule.kind == Kind::Health && self.current > 0);

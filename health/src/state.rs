@@ -192,7 +192,7 @@ impl Clone for State {
         Self { pools: self.pools.clone(), shields: self.shields.clone(), ..*self }
     }
 
-    #[inline]
+    #[inline(always)]
     fn clone_from(&mut self, source: &Self) {
         let Self { life, pools, shields, death, protected_until } = source;
         (self.life, self.death, self.protected_until) = (*life, *death, *protected_until);

@@ -122,7 +122,8 @@ impl Game {
         fire: f64,
         flags: u8,
     ) -> Result<(), HealthError> {
-        let mut hit = Hit::new(physical).and("fire", fire).by(self.owners[1 - victim]);
+        let portions = [("physical", physical), ("fire", fire)];
+        let mut hit = Hit::mixed(&portions).by(self.owners[1 - victim]);
         [hit.is_true, hit.skips_shields, hit.is_indirect] = [1, 2, 4].map(|bit| flags & bit != 0);
         let (before, preview) = (self.totals(), self.host.preview_hit(self.owners[victim], &hit));
         let receipt = self.host.hit(self.owners[victim], &hit)?;

@@ -31,6 +31,17 @@ pub struct Product {
     pub is_clamped: bool,
 }
 
+impl Product {
+    #[inline(never)]
+    fn multiply(&mut self, others: &mut SmallVec<[f64; 8]>) {
+        others.push(self.value);
+        others.sort_unstable_by(f64::total_cmp);
+        let exact = others.iter().product::<f64>();
+        self.is_clamped |= exact > f64::MAX;
+        self.value = exact.min(f64::MAX);
+    }
+}
+
 impl Hook {
     /// Asks its code for a number, which is finite if there is one.
     ///
@@ -64,21 +75,23 @@ impl Hooks {
         mut ask: impl FnMut(&S) -> Answer,
     ) -> Result<Product, ChainError> {
         let mut product = Product { value: 1.0, has_zero: false, is_clamped: false };
-        let (mut first, mut others) = (None, SmallVec::<[f64; 8]>::new());
+        let (mut first, mut others) = (None, None::<SmallVec<[f64; 8]>>);
         for (hook, code) in self.implementing::<S>() {
             let Some(answer) = hook.answer(|| ask(code))? else { continue };
-            let held = answer.clamp(*range.start(), *range.end()) + 0.0;
+            let held = match answer {
+                _ if answer <= *range.start() => *range.start(),
+                _ if answer > *range.end() => *range.end(),
+                _ => answer,
+            };
             product.has_zero |= answer <= 0.0;
             product.is_clamped |= held != answer;
-            others.extend(first.replace(held));
+            if let Some(earlier) = first.replace(held) {
+                others.get_or_insert_default().push(earlier);
+            }
         }
         product.value = first.unwrap_or(1.0);
-        if !others.is_empty() {
-            others.push(product.value);
-            others.sort_unstable_by(f64::total_cmp);
-            let exact = others.iter().product::<f64>();
-            product.is_clamped |= exact > f64::MAX;
-            product.value = exact.min(f64::MAX);
+        if let Some(others) = &mut others {
+            product.multiply(others);
         }
         Ok(product)
     }

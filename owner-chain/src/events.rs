@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::relay::Relay;
-use crate::{Failure, Hook, Host, HostMut, Owner, Record, Seam};
+use crate::{Failure, Hook, Hooks, Host, HostMut, Owner, Seam};
 
 type Handler<E> = dyn Fn(&E, &dyn Host, &mut Commands) -> Result<(), Failure> + Send + Sync;
 type Command = dyn FnOnce(&mut dyn HostMut) -> Result<(), Failure>;
@@ -37,12 +37,19 @@ impl Commands {
         self.0.push(Box::new(|host| command(host).map(drop).map_err(Into::into)));
     }
 
-    /// Whether anything would hear an event of the type `E`, of the owner that has this record.
-    #[inline]
-    pub fn is_heard<E: 'static>(host: &dyn Host, record: Record<'_>) -> bool {
-        [record.hooks, host.registry().subscribers()]
-            .iter()
-            .any(|hooks| hooks.implementing::<Handler<E>>().next().is_some())
+    /// Whether anything would hear an event of the type `E`, of the owner that has these hooks.
+    #[inline(always)]
+    pub fn is_heard<E: 'static>(host: &dyn Host, hooks: &Hooks) -> bool {
+        hooks.has::<Handler<E>>() || host.registry().subscribers().has::<Handler<E>>()
+    }
+
+    /// [Announces](Self::announce) the events of an operation, each of its owner, and then
+    /// [carries out](Self::carry_out) the answers.
+    #[inline(never)]
+    pub fn publish<E: 'static>(host: &mut dyn HostMut, events: impl Iterator<Item = (Owner, E)>) {
+        let mut commands = Self::default();
+        host.read(|host| events.for_each(|(owner, event)| commands.announce(host, owner, &event)));
+        commands.carry_out(host);
     }
 
     /// Tells an event to the handlers on `owner`, and then to the registry's subscribers.

@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,7 +27,8 @@ pub trait Seam: Send + Sync + 'static {
 /// and rollbacks see it.
 #[derive(Clone)]
 pub struct Hook {
-    seam: TypeId,
+    /// The [`bit_of`] its seam.
+    bit: u64,
     is_enabled: bool,
     placement: Placement,
     /// A `Box<S>`, for the seam `S`.
@@ -63,7 +65,7 @@ impl Hook {
     pub fn new<S: Seam + ?Sized>(key: impl Into<String>, code: Box<S>) -> Self {
         let label = Label { key: key.into(), config: String::new(), logged: Arc::default() };
         Self {
-            seam: TypeId::of::<S>(),
+            bit: bit_of::<S>(),
             is_enabled: true,
             placement: S::PLACEMENT,
             code: Arc::new(code),
@@ -104,9 +106,9 @@ impl Hook {
     }
 
     /// Its code, if it is switched on and implements `S`.
-    #[inline]
+    #[inline(always)]
     pub fn code<S: Seam + ?Sized>(&self) -> Option<&S> {
-        let code = (self.is_enabled && self.seam == TypeId::of::<S>()).then_some(&*self.code)?;
+        let code = (self.is_enabled && self.bit == bit_of::<S>()).then_some(&*self.code)?;
         code.downcast_ref::<Box<S>>().map(|code| &**code)
     }
 
@@ -115,7 +117,7 @@ impl Hook {
     /// # Errors
     ///
     /// The failure, which has been [reported](Self::report).
-    #[inline]
+    #[inline(always)]
     pub fn call<T>(&self, call: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
         let result =
             catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| Err(panicked(panic)));
@@ -139,6 +141,25 @@ impl Hook {
     }
 }
 
+/// One of 64 bits, which the compiler works out. Two seams may share one, which only costs time.
+#[inline(always)]
+fn bit_of<S: ?Sized + 'static>() -> u64 {
+    struct Sum(u64);
+    impl Hasher for Sum {
+        #[inline(always)]
+        fn write(&mut self, bytes: &[u8]) {
+            self.0 = bytes.iter().fold(self.0, |sum, &byte| sum + u64::from(byte));
+        }
+
+        fn finish(&self) -> u64 {
+            self.0
+        }
+    }
+    let mut sum = Sum(0);
+    TypeId::of::<S>().hash(&mut sum);
+    1 << (sum.0 % 64)
+}
+
 #[cold]
 fn panicked(payload: Box<dyn Any + Send>) -> Failure {
     let text = payload.downcast_ref::<String>().map(String::as_str);
@@ -155,7 +176,11 @@ impl fmt::Debug for Hook {
 /// The hooks of one owner, in the order attached. Several may have one key, and are then switched
 /// and removed together.
 #[derive(Clone, Debug, Default)]
-pub struct Hooks(Vec<Hook>);
+pub struct Hooks {
+    list: Vec<Hook>,
+    /// The bits of all of them, since most lookups find nothing.
+    bits: u64,
+}
 
 impl Hooks {
     /// For an owner that has none.
@@ -163,13 +188,14 @@ impl Hooks {
 
     /// No hooks yet.
     pub const fn new() -> Self {
-        Self(Vec::new())
+        Self { list: Vec::new(), bits: 0 }
     }
 
     /// Attaches one more hook, beside any that has the same key. It does not
     /// [check its place](crate::Chain::check_placement).
     pub fn add(&mut self, hook: Hook) {
-        self.0.push(hook);
+        self.bits |= hook.bit;
+        self.list.push(hook);
     }
 
     /// Removes the hooks with this key.
@@ -178,7 +204,8 @@ impl Hooks {
     ///
     /// [`ChainError::NoHook`] if there is none.
     pub fn remove(&mut self, key: &str) -> Result<(), ChainError> {
-        let removed = self.0.extract_if(.., |hook| hook.key() == key).count();
+        let removed = self.list.extract_if(.., |hook| hook.key() == key).count();
+        self.bits = self.list.iter().fold(0, |bits, hook| bits | hook.bit);
         if removed > 0 { Ok(()) } else { Err(ChainError::NoHook(key.into())) }
     }
 
@@ -188,7 +215,7 @@ impl Hooks {
     ///
     /// [`ChainError::NoHook`] if there is none.
     pub fn set_enabled(&mut self, key: &str, is_enabled: bool) -> Result<(), ChainError> {
-        let mut matching = self.0.iter_mut().filter(|hook| hook.key() == key).peekable();
+        let mut matching = self.list.iter_mut().filter(|hook| hook.key() == key).peekable();
         matching.peek().ok_or_else(|| ChainError::NoHook(key.into()))?;
         matching.for_each(|hook| hook.is_enabled = is_enabled);
         Ok(())
@@ -197,18 +224,27 @@ impl Hooks {
     /// All of them, on or off.
     #[inline]
     pub fn as_slice(&self) -> &[Hook] {
-        &self.0
+        &self.list
     }
 
     /// Those that are on and implement `S`, each with its code.
-    #[inline]
+    #[inline(always)]
     pub fn implementing<S: Seam + ?Sized>(&self) -> impl Iterator<Item = (&Hook, &S)> {
-        self.0.iter().filter_map(|hook| Some((hook, hook.code()?)))
+        let candidates = if self.bits & bit_of::<S>() == 0 { &[][..] } else { &self.list };
+        candidates.iter().filter_map(|hook| Some((hook, hook.code()?)))
+    }
+
+    /// Whether there is any such.
+    #[inline(always)]
+    pub fn has<S: Seam + ?Sized>(&self) -> bool {
+        self.bits & bit_of::<S>() != 0 && self.implementing::<S>().next().is_some()
     }
 }
 
 impl FromIterator<Hook> for Hooks {
     fn from_iter<I: IntoIterator<Item = Hook>>(hooks: I) -> Self {
-        Self(hooks.into_iter().collect())
+        let mut all = Self::new();
+        hooks.into_iter().for_each(|hook| all.add(hook));
+        all
     }
 }

@@ -232,8 +232,12 @@ impl PlainHost {
 
     #[inline]
     fn entry_mut(&mut self, owner: Owner) -> Result<&mut Entry, ChainError> {
-        let slot = self.slots.get_mut(index(owner)).filter(|slot| slot.owner == owner);
-        slot.and_then(|slot| slot.entry.as_mut()).ok_or(ChainError::NoOwner(owner))
+        self.find_mut(owner).ok_or(ChainError::NoOwner(owner))
+    }
+
+    #[inline]
+    fn find_mut(&mut self, owner: Owner) -> Option<&mut Entry> {
+        self.slots.get_mut(index(owner)).filter(|slot| slot.owner == owner)?.entry.as_mut()
     }
 }
 
@@ -284,7 +288,7 @@ impl HostMut for PlainHost {
 
     #[inline]
     fn state_by_type_mut(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any> {
-        let (_, state) = self.entry_mut(owner).ok()?.states.iter_mut().find(|it| it.0 == kind)?;
+        let (_, state) = self.find_mut(owner)?.states.iter_mut().find(|it| it.0 == kind)?;
         Some(&mut **state)
     }
 

@@ -33,11 +33,12 @@ impl Round {
         if of_the_size.carries((x - whole).abs()) { whole + x.signum() } else { whole }
     }
 
-    /// `x`, rounded and held to what fits. NaN gives 0.
+    /// `x`, rounded and held to `0..=i64::MAX`. NaN gives 0.
     #[inline]
     pub fn count(self, x: f64) -> u64 {
-        let whole = x as u64;
-        whole.saturating_add(self.carries(x - whole as f64).into())
+        // Processors convert signed numbers in one step, and unsigned ones in many.
+        let whole = (x as i64).max(0);
+        whole.saturating_add(self.carries(x - whole as f64).into()) as u64
     }
 
     /// Whether this fraction of a positive number makes one more.

@@ -35,8 +35,8 @@ pub(super) fn write<T>(
 ) -> Result<T, Error> {
     let (owner, is_heard) = host.read(|host| match Source::nearest(host, owner)? {
         (owner, Source::Set(_)) => {
-            let is_heard = |record| Commands::is_heard::<BaseChange>(host, record);
-            Ok((owner, host.record(owner).is_some_and(is_heard)))
+            let record = host.record(owner);
+            Ok((owner, record.is_some_and(|it| Commands::is_heard::<BaseChange>(host, it.hooks))))
         }
         (owner, Source::Own(..)) => Err(Error::NotASet(owner)),
     })?;

@@ -34,7 +34,9 @@ impl<'a> Source<'a> {
     ) -> Result<(Owner, Self), Error> {
         let found = host.first_up_from(owner, |holder, record| {
             note(record);
-            if let Some((hook, source)) = record.hooks.implementing().next() {
+            if record.hooks.has::<dyn AttributeSource>()
+                && let Some((hook, source)) = record.hooks.implementing().next()
+            {
                 return Some((holder, Some(Self::Own(hook, source))));
             }
             match host.state_by_type(holder, TypeId::of::<HostedSet>()) {
@@ -95,11 +97,11 @@ impl<'a> Reader<'a> {
     ) -> Result<Self, Error> {
         let mut may_have_hooks = true;
         let (owner, source) = Source::nearest_noting(host, owner, |record| {
-            may_have_hooks = record.may_have_hooks_above || !record.hooks.as_slice().is_empty();
+            may_have_hooks =
+                record.may_have_hooks_above || record.hooks.has::<dyn ModifierProvider>();
         })?;
         let provides = |_, record: Record<'_>| {
-            let mut providers = record.hooks.implementing::<dyn ModifierProvider>();
-            (record.is_hidden || providers.next().is_some()).then_some(())
+            (record.is_hidden || record.hooks.has::<dyn ModifierProvider>()).then_some(())
         };
         let has_providers = may_have_hooks && host.first_up_from(owner, provides).is_some();
         let cached = match source {

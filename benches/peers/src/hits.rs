@@ -49,24 +49,37 @@ const FIGHTER: Fighter = Fighter {
 /// What the shield took, what health lost, and what the attacker gained.
 #[inline(always)]
 fn by_hand([hero, foe]: &mut [Fighter; 2], fire: f64, physical: Option<f64>) -> [u64; 3] {
-    let scale = |amount| amount * (1.0 + hero.might / 100.0).max(0.0) * (1.0 - foe.resistance).max(0.0);
+    let scale =
+        |amount| amount * (1.0 + hero.might / 100.0).max(0.0) * (1.0 - foe.resistance).max(0.0);
     let whole = |amount: f64| (amount + 0.5) as u64;
     let (fire, all) = (scale(fire), physical.map_or(scale(fire), |it| scale(fire) + scale(it)));
     let absorbed = whole(fire).min(foe.shield);
     let lost = (whole(all) - absorbed).min(foe.health);
-    let stolen = (absorbed + lost) as f64 * hero.lifesteal * (1.0 + hero.spirit / 100.0).clamp(0.0, 10.0);
+    let stolen =
+        (absorbed + lost) as f64 * hero.lifesteal * (1.0 + hero.spirit / 100.0).clamp(0.0, 10.0);
     let healed = whole(stolen).min(hero.max - hero.health);
-    (foe.shield, foe.health, hero.health) = (foe.shield - absorbed, foe.health - lost, hero.health + healed);
+    (foe.shield, foe.health, hero.health) =
+        (foe.shield - absorbed, foe.health - lost, hero.health + healed);
     [absorbed, lost, healed]
 }
 
 #[inline(always)]
-fn ours(host: &mut PlainHost, [hero, foe]: [Owner; 2], fire: f64, physical: Option<f64>) -> [u64; 3] {
+fn ours(
+    host: &mut PlainHost,
+    [hero, foe]: [Owner; 2],
+    fire: f64,
+    physical: Option<f64>,
+) -> [u64; 3] {
     let receipt = match physical {
-        Some(physical) => host.hit(foe, &Hit::of("fire", fire).and("physical", physical).by(hero)),
+        Some(physical) => {
+            host.hit(foe, &Hit::mixed(&[("fire", fire), ("physical", physical)]).by(hero))
+        }
         None => host.hit(foe, &Hit::of("fire", fire).by(hero)),
     };
-    receipt.as_ref().map(|it| [it.absorbed, it.lost, it.lifesteal.map_or(0, |it| it.healed)]).unwrap()
+    receipt
+        .as_ref()
+        .map(|it| [it.absorbed, it.lost, it.lifesteal.map_or(0, |it| it.healed)])
+        .unwrap()
 }
 
 fn duel(rules: &GameRules) -> (PlainHost, [Owner; 2]) {
@@ -76,12 +89,23 @@ fn duel(rules: &GameRules) -> (PlainHost, [Owner; 2]) {
 }
 
 fn side_by_side<const IS_MIXED: bool>(rules: &GameRules) -> Vec<(&'static str, f64)> {
-    let ((mut host, owners), mut fighters) = (duel(rules), [Fighter { health: 1, ..FIGHTER }, FIGHTER]);
+    let ((mut host, owners), mut fighters) =
+        (duel(rules), [Fighter { health: 1, ..FIGHTER }, FIGHTER]);
     let physical = || IS_MIXED.then(|| black_box(12.0));
     assert_eq!(ours(&mut host, owners, 30.0, physical()), by_hand(&mut fighters, 30.0, physical()));
     medians(vec![
-        ("hand", without_allocation(move || by_hand(black_box(&mut fighters), black_box(30.0), physical()))),
-        ("ours", without_allocation(move || ours(black_box(&mut host), owners, black_box(30.0), physical()))),
+        (
+            "hand",
+            without_allocation(move || {
+                by_hand(black_box(&mut fighters), black_box(30.0), physical())
+            }),
+        ),
+        (
+            "ours",
+            without_allocation(move || {
+                ours(black_box(&mut host), owners, black_box(30.0), physical())
+            }),
+        ),
     ])
 }
 
@@ -110,7 +134,12 @@ pub fn measure() -> Table {
         ("read", on_a_duel(|host, [_, foe]| host.health(foe).unwrap().current())),
         ("heal", on_a_duel(|host, [hero, _]| host.heal(hero, &Heal::new(5)).unwrap().healed)),
         ("bare hit", on_a_duel(|host, [hero, _]| host.hit(hero, &Hit::new(0.2)).unwrap().lost)),
-        ("preview", on_a_duel(|host, [hero, foe]| host.preview_hit(foe, &Hit::new(30).by(hero)).unwrap().lost)),
+        (
+            "preview",
+            on_a_duel(|host, [hero, foe]| {
+                host.preview_hit(foe, &Hit::new(30).by(hero)).unwrap().lost
+            }),
+        ),
     ];
     vec![
         ("hit".into(), side_by_side::<false>(&rules)),

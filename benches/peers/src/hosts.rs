@@ -5,7 +5,7 @@ use std::hint::black_box;
 use game_attributes::*;
 
 use crate::sheet::{self, Stat};
-use crate::timing::{Sampler, medians, per_operation};
+use crate::timing::{Sampler, medians, per_operation, without_allocation};
 use crate::{Table, stat_query};
 
 /// What each of four providers gives. All four bear on `dps`.
@@ -91,9 +91,7 @@ impl Game {
 
     /// Times `read`, which may not.
     fn time_read(mut self, mut read: impl FnMut(&mut Self) -> f64 + 'static) -> Sampler {
-        (0..3).for_each(|_| _ = read(&mut self));
-        assert_eq!(allocation_counter::measure(|| _ = read(&mut self)).count_total, 0);
-        self.time(read)
+        without_allocation(move || read(&mut self))
     }
 
     fn time_dps(self) -> Sampler {

@@ -1,6 +1,6 @@
 //! The steps of health.
 
-use attributes_document::{Fields, FromNode, Node, Problem, Text};
+use attributes_document::{Fields, FromNode, Node, Text};
 use game_attributes::{
     Crit, HEALTH, Heal, HealthError, Hit, Impact, Protection, ReadHealth, Stat, Vitals, WriteHealth,
 };
@@ -74,18 +74,13 @@ pub(super) const STEPS: &[Kind] = &[
 ];
 
 fn hit(it: &mut Fields<'_>) -> Option<Action> {
-    let portions =
-        match (it.get::<Number>("amount"), it.get::<Text>("type"), it.get::<Numbers>("portions")) {
-            (Some(amount), kind, None) => vec![(kind, amount)],
-            (None, None, Some(portions)) => {
-                portions.into_iter().map(|it| (Some(it.0), it.1)).collect()
-            }
-            _ => Vec::new(),
-        };
-    if portions.is_empty() {
-        it.problems.push(
-            it.table().problem("a hit takes either `amount` and perhaps `type`, or `portions`"),
-        );
+    let (amount, kind) = (it.get::<Number>("amount"), it.get::<Text>("type"));
+    let portions: Numbers = it.get("portions").unwrap_or_default();
+    if it.node("amount").is_some() != portions.is_empty()
+        || (kind.is_some() && !portions.is_empty())
+    {
+        let message = "a hit takes either `amount` and perhaps `type`, or `portions`";
+        it.problems.push(it.table().problem(message));
     }
     let bonuses = it.node("bonus").map(|table| table.entries(it.problems)).unwrap_or_default();
     let bonuses = Vec::from_iter(bonuses.iter().filter_map(|(name, bonus)| {
@@ -100,10 +95,9 @@ fn hit(it: &mut Fields<'_>) -> Option<Action> {
     let (by, cause): (_, Text) = (it.get("by"), it.get("cause").unwrap_or_default());
     let (is_preview, want) = (it.or("preview", false), it.node("receipt").cloned());
     on_owner(move |stage, owner, at| {
-        let mut portions = portions.iter().map(|(kind, amount)| (kind.as_deref(), *amount));
-        let (kind, amount) =
-            portions.next().ok_or_else(|| Problem::new(Some(at), "it has no portion"))?;
-        let hit = portions.fold(Hit::of(kind, amount), |hit, (kind, amount)| hit.and(kind, amount));
+        let portions =
+            Vec::from_iter(portions.iter().map(|(kind, amount)| (kind.as_str(), amount.0)));
+        let hit = amount.map_or(Hit::mixed(&portions), |amount| Hit::of(kind.as_deref(), amount));
         let hit = bonuses.iter().fold(hit, |hit, &(stat, bonus)| hit.with(stat, bonus));
         let mut hit = hit.by(stage.cast.find(&by)?).cause(&cause).crit(crit);
         [hit.is_true, hit.skips_shields, hit.is_indirect] = flags;

@@ -3,29 +3,30 @@
 mod exchange;
 mod receipt;
 mod rule;
+mod ruling;
 mod strike;
 
-use arrayvec::ArrayVec;
 use attributes_owner_chain::Owner;
 
 pub(crate) use exchange::exchange;
 pub use receipt::{HitOutcome, HitReceipt, HitStep, Impact, Stage};
+pub(crate) use rule::Portion;
 pub use rule::{Blow, DamageRule};
 pub(crate) use strike::attacker_factor;
 
-use crate::Stat;
+use crate::rules::Combat;
 use crate::stat::{COMBAT_STATS, CombatStats};
-
-const MAX_PORTIONS: usize = 16;
+use crate::{HealthError, Stat};
 
 /// Damage on its way to a victim.
 ///
 /// ```
 /// # use attributes_health::*;
 /// # let hero = PlainHost::new().spawn();
-/// let flame_strike = Hit::of("physical", 30).and("fire", 12).by(hero).with(Stat::Lifesteal, 0.25);
+/// let flame_strike = Hit::mixed(&[("physical", 30.0), ("fire", 12.0)]).by(hero);
+/// let bite = Hit::new(8).by(hero).with(Stat::Lifesteal, 0.25);
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit<'a> {
     /// Whose hooks, stats and team count, and who is credited. It need have no health, and may have
@@ -47,11 +48,12 @@ pub struct Hit<'a> {
     pub attacker_factor: Option<f64>,
     /// For a periodic hit, the [`remainder`](Impact::remainder) of the one before.
     pub carry: f64,
-    portions: ArrayVec<(Option<&'a str>, f64), MAX_PORTIONS>,
-    bonuses: CombatStats,
+    /// Its one portion, unless it is mixed.
+    single: Option<(Option<&'a str>, f64)>,
+    mixed: &'a [(&'a str, f64)],
+    bonuses: Option<CombatStats>,
     /// A stat that was given a bonus and can have none.
     misused: Option<Stat>,
-    has_too_many_portions: bool,
 }
 
 /// Whether a hit is a crit.
@@ -77,7 +79,13 @@ impl<'a> Hit<'a> {
     /// A hit of one damage type.
     #[inline]
     pub fn of(damage_type: impl Into<Option<&'a str>>, amount: impl Into<f64>) -> Self {
-        let hit = Self {
+        Self { single: Some((damage_type.into(), amount.into())), ..Self::mixed(&[]) }
+    }
+
+    /// A hit of several portions, each with its damage type.
+    #[inline]
+    pub fn mixed(portions: &'a [(&'a str, f64)]) -> Self {
+        Self {
             attacker: None,
             cause: "",
             is_true: false,
@@ -86,21 +94,11 @@ impl<'a> Hit<'a> {
             crit: Crit::Roll,
             attacker_factor: None,
             carry: 0.0,
-            portions: ArrayVec::new(),
-            bonuses: [0.0; COMBAT_STATS],
+            single: None,
+            mixed: portions,
+            bonuses: None,
             misused: None,
-            has_too_many_portions: false,
-        };
-        hit.and(damage_type, amount)
-    }
-
-    /// This hit with one more portion. A hit with more than 16 is refused.
-    #[inline]
-    #[must_use]
-    pub fn and(mut self, damage_type: impl Into<Option<&'a str>>, amount: impl Into<f64>) -> Self {
-        self.has_too_many_portions |=
-            self.portions.try_push((damage_type.into(), amount.into())).is_err();
-        self
+        }
     }
 
     /// This hit from `attacker`.
@@ -145,14 +143,39 @@ impl<'a> Hit<'a> {
     #[must_use]
     pub fn with(mut self, stat: Stat, bonus: impl Into<f64>) -> Self {
         match stat.index() {
-            Some(index) => self.bonuses[index] += bonus.into(),
+            Some(index) => self.bonuses.get_or_insert([0.0; COMBAT_STATS])[index] += bonus.into(),
             None => self.misused = Some(stat),
         }
         self
     }
 
     /// The damage type and amount of each portion, as they were given.
-    pub fn portions(&self) -> &[(Option<&'a str>, f64)] {
-        &self.portions
+    pub fn portions(&self) -> impl Iterator<Item = (Option<&'a str>, f64)> + use<'a> {
+        self.single.into_iter().chain(self.mixed.iter().map(|&(name, amount)| (Some(name), amount)))
+    }
+
+    /// Validates it, and lists its portions as a victim of these rules takes them.
+    #[inline(always)]
+    fn unpack(&self, combat: &Combat, portions: &mut Vec<Portion>) -> Result<(), HealthError> {
+        portions.clear();
+        if let Some((name, amount)) = self.single {
+            portions.push(Portion::new(combat, name, amount)?);
+        }
+        for &(name, amount) in self.mixed {
+            portions.push(Portion::new(combat, Some(name), amount)?);
+        }
+        HealthError::carry(self.carry)?;
+        if let Some(factor) = self.attacker_factor {
+            HealthError::amount("an attacker's factor", factor)?;
+        }
+        if let Some(&value) =
+            self.bonuses.as_ref().and_then(|it| it.iter().find(|it| !it.is_finite()))
+        {
+            return Err(HealthError::BadNumber { what: "a bonus of a hit", value });
+        }
+        match self.misused {
+            Some(stat) => Err(HealthError::NoSuchStat { stat, of: "a hit".into() }),
+            None => Ok(()),
+        }
     }
 }

@@ -146,10 +146,14 @@ impl Impact {
     }
 
     #[inline(always)]
-    pub(super) fn note(&mut self, stage: Stage, after: f64, is_clamped: bool) {
+    pub(super) fn note(&mut self, stage: Stage, after: f64) {
         self.after[stage as usize] = after;
         self.noted |= 1 << stage as u16;
-        self.clamped |= u16::from(is_clamped) << stage as u16;
+    }
+
+    #[cold]
+    pub(super) fn note_clamp(&mut self, stage: Stage) {
+        self.clamped |= 1 << stage as u16;
     }
 
     pub(super) fn note_rule(&mut self, stage: Stage, key: &str, after: f64, is_clamped: bool) {

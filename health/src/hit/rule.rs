@@ -1,12 +1,13 @@
 //! A game's own rules, and the hit as they see it.
 
-use arrayvec::ArrayVec;
+use std::convert::Infallible;
+
 use attributes_owner_chain::{Dice, Failure, Hook, Host, Owner, Seam};
 
-use super::{Hit, MAX_PORTIONS, Stage};
+use super::{Hit, Stage};
 use crate::pool::MAX_AMOUNT;
-use crate::rules::Types;
-use crate::{Gauge, Health};
+use crate::rules::{Combat, DamageType};
+use crate::{Gauge, Health, HealthError};
 
 /// A game's own rule, which runs just before the own work of one [`Stage`].
 ///
@@ -66,17 +67,25 @@ impl DamageRule {
 }
 
 /// A hit on its way through the stages. Each way to change it is refused once its stage is past.
-#[derive(Clone)]
 pub struct Blow<'a> {
     pub(super) host: &'a dyn Host,
     pub(super) victim: Owner,
     pub(super) hit: &'a Hit<'a>,
+    pub(super) combat: &'a Combat,
     pub(super) stage: Stage,
-    pub(super) portions: ArrayVec<Portion<'a>, MAX_PORTIONS>,
+    pub(super) portions: &'a mut [Portion],
     /// The victim's health, as the stages so far have left it.
     pub(super) health: Gauge,
-    pub(super) dice: Dice,
     pub(super) is_critical: bool,
+    pub(super) now: Progress,
+}
+
+/// What a rule can change, besides the portions.
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    /// The sum of the portions.
+    pub(super) total: f64,
+    pub(super) dice: Dice,
     pub(super) is_cancelled: bool,
     /// Whether a number has been held to its range since the last step.
     pub(super) is_clamped: bool,
@@ -86,9 +95,8 @@ pub struct Blow<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Portion<'a> {
-    pub(super) name: &'a str,
-    pub(super) kind: Types,
+pub(crate) struct Portion {
+    pub(super) kind: DamageType,
     pub(super) amount: f64,
 }
 
@@ -121,17 +129,17 @@ impl<'a> Blow<'a> {
     /// What this stage is about to work on: the damage that is left, or at `Lifesteal` and `Reflect`
     /// what is to be stolen or reflected.
     pub fn amount(&self) -> f64 {
-        if self.is_returning() { self.returned } else { self.total() }
+        if self.is_returning() { self.now.returned } else { self.now.total }
     }
 
     /// The damage type of each portion, and what is left of it.
     pub fn portions(&self) -> impl Iterator<Item = (&'a str, f64)> {
-        self.portions.iter().map(|it| (it.name, it.amount))
+        self.portions.iter().map(|it| (self.combat.type_name(it.kind), it.amount))
     }
 
     /// Whether something with this chance happens, by the host's dice.
     pub fn roll(&mut self, chance: f64) -> bool {
-        self.dice.roll(chance)
+        self.now.dice.roll(chance)
     }
 
     /// Sets the [`amount`](Self::amount), which the portions share as they did. It is held to 0 or
@@ -142,11 +150,11 @@ impl<'a> Blow<'a> {
     /// At the stage `Death`, and for a number that is not finite.
     pub fn set_amount(&mut self, amount: f64) -> Result<(), Failure> {
         if self.is_returning() {
-            self.returned = self.held(amount)?;
+            self.now.returned = self.now.hold(finite(amount)?);
             return Ok(());
         }
-        let (total, count) = (self.total(), self.portions.len() as f64);
-        self.set_portions(|_, it| amount * if total > 0.0 { it / total } else { 1.0 / count })
+        self.allow(Stage::Guard..=Stage::Health, "change the damage")?;
+        finite(amount).map(|amount| self.share_out(amount))
     }
 
     /// Sets each portion to what `change` makes of its damage type and amount.
@@ -159,11 +167,8 @@ impl<'a> Blow<'a> {
         mut change: impl FnMut(&str, f64) -> f64,
     ) -> Result<(), Failure> {
         self.allow(Stage::Guard..=Stage::Health, "change the damage")?;
-        for index in 0..self.portions.len() {
-            let Portion { name, amount, .. } = self.portions[index];
-            self.portions[index].amount = self.held(change(name, amount))?;
-        }
-        Ok(())
+        let combat = self.combat;
+        self.try_map(|it| finite(change(combat.type_name(it.kind), it.amount)))
     }
 
     /// Cancels the hit: no shield is spent, and nothing triggers.
@@ -173,7 +178,7 @@ impl<'a> Blow<'a> {
     /// After the stage `Shields`.
     pub fn cancel(&mut self) -> Result<(), Failure> {
         self.allow(Stage::Guard..=Stage::Shields, "cancel the hit")
-            .map(|()| self.is_cancelled = true)
+            .map(|()| self.now.is_cancelled = true)
     }
 
     /// Vetoes the death. The victim is left with `health`: at least 1, and no more than it had.
@@ -183,32 +188,37 @@ impl<'a> Blow<'a> {
     /// Before the stage `Death`.
     pub fn spare(&mut self, health: u64) -> Result<(), Failure> {
         self.allow(Stage::Death..=Stage::Death, "spare the victim")
-            .map(|()| self.spared_with = health.max(1))
+            .map(|()| self.now.spared_with = health.max(1))
     }
 
+    /// Sets each portion to what `change` makes of it, which is not NaN, held to its range.
     #[inline(always)]
-    pub(super) fn total(&self) -> f64 {
-        self.portions.iter().fold(0.0, |total, it| total + it.amount)
-    }
-
-    /// Multiplies the portions that `applies` picks by a finite factor that is not negative.
-    #[inline(always)]
-    pub(super) fn scale(&mut self, factor: f64, applies: impl Fn(&Portion<'_>) -> bool) {
-        for portion in self.portions.iter_mut().filter(|it| applies(it)) {
-            self.is_clamped |= portion.scale(factor);
+    pub(super) fn try_map<E>(
+        &mut self,
+        mut change: impl FnMut(Portion) -> Result<f64, E>,
+    ) -> Result<(), E> {
+        let mut total = 0.0;
+        for portion in &mut *self.portions {
+            portion.amount = self.now.hold(change(*portion)?);
+            total += portion.amount;
         }
+        self.now.total = total;
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn map(&mut self, mut change: impl FnMut(Portion) -> f64) {
+        let Ok(()) = self.try_map(|it| Ok::<_, Infallible>(change(it)));
+    }
+
+    /// Makes the portions add up to `amount`, in the proportions that they have.
+    pub(super) fn share_out(&mut self, amount: f64) {
+        let (total, count) = (self.now.total, self.portions.len() as f64);
+        self.map(|it| amount * if total > 0.0 { it.amount / total } else { 1.0 / count });
     }
 
     fn is_returning(&self) -> bool {
         matches!(self.stage, Stage::Lifesteal | Stage::Reflect)
-    }
-
-    fn held(&mut self, amount: f64) -> Result<f64, Failure> {
-        if !amount.is_finite() {
-            return Err(format!("it gave {amount}").into());
-        }
-        self.is_clamped |= !(0.0..=MAX_AMOUNT).contains(&amount);
-        Ok(amount.clamp(0.0, MAX_AMOUNT) + 0.0)
     }
 
     fn allow(&self, stages: std::ops::RangeInclusive<Stage>, what: &str) -> Result<(), Failure> {
@@ -219,12 +229,29 @@ impl<'a> Blow<'a> {
     }
 }
 
-impl Portion<'_> {
-    /// Says whether it saturated.
+impl Portion {
     #[inline(always)]
-    pub(super) fn scale(&mut self, factor: f64) -> bool {
-        let exact = self.amount * factor;
-        self.amount = if exact > MAX_AMOUNT { MAX_AMOUNT } else { exact };
-        exact > MAX_AMOUNT
+    pub(super) fn new(
+        combat: &Combat,
+        name: Option<&str>,
+        amount: f64,
+    ) -> Result<Self, HealthError> {
+        let amount = HealthError::amount("the amount of a hit", amount)?;
+        Ok(Self { kind: combat.damage_type(name)?, amount })
     }
+}
+
+impl Progress {
+    #[inline(always)]
+    pub(super) fn hold(&mut self, amount: f64) -> f64 {
+        if (0.0..=MAX_AMOUNT).contains(&amount) {
+            return amount;
+        }
+        self.is_clamped = true;
+        amount.clamp(0.0, MAX_AMOUNT)
+    }
+}
+
+fn finite(amount: f64) -> Result<f64, Failure> {
+    if amount.is_finite() { Ok(amount + 0.0) } else { Err(format!("it gave {amount}").into()) }
 }

@@ -50,6 +50,10 @@ pub(crate) struct Combat {
     shields_by_name: BTreeMap<Arc<str>, ShieldId>,
 }
 
+/// A place in [`Combat::damage_types`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DamageType(usize);
+
 /// Some of the damage types.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Types(u64);
@@ -202,14 +206,17 @@ impl Default for HealthRules {
 impl Combat {
     /// The damage type `name`, or the first.
     #[inline]
-    pub(crate) fn damage_type(&self, name: Option<&str>) -> Result<(&str, Types), HealthError> {
-        let names = self.damage_types.iter().map(|it| &**it);
-        let index = match name {
-            Some(name) => (names.clone().position(|it| it == name))
-                .ok_or_else(|| HealthError::unknown("damage type", name, names))?,
-            None => 0,
+    pub(crate) fn damage_type(&self, name: Option<&str>) -> Result<DamageType, HealthError> {
+        let (Some(name), names) = (name, self.damage_types.iter().map(|it| &**it)) else {
+            return Ok(DamageType(0));
         };
-        Ok((&self.damage_types[index], Types(1 << index)))
+        let index = names.clone().position(|it| it == name);
+        index.map(DamageType).ok_or_else(|| HealthError::unknown("damage type", name, names))
+    }
+
+    #[inline]
+    pub(crate) fn type_name(&self, id: DamageType) -> &str {
+        &self.damage_types[id.0]
     }
 
     #[inline]
@@ -233,7 +240,7 @@ impl Combat {
 
 impl Types {
     #[inline]
-    pub(crate) fn overlap(self, other: Self) -> bool {
-        self.0 & other.0 != 0
+    pub(crate) fn has(self, kind: DamageType) -> bool {
+        self.0 >> kind.0 & 1 == 1
     }
 }

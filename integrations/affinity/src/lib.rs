@@ -20,7 +20,7 @@
 //! let imp = host.spawn_with(HostedSet::from(AttributeSet::new(&rules)));
 //! host.insert(imp, health.plain_health(100))?;
 //! host.attach(imp, adapter.into_hook("fire"))?;
-//! assert_eq!(host.hit(imp, &Hit::of("physical", 10).and("fire", 20))?.lost, 15);
+//! assert_eq!(host.hit(imp, &Hit::mixed(&[("physical", 10.0), ("fire", 20.0)]))?.lost, 15);
 //! # Ok::<(), Failure>(())
 //! ```
 

@@ -20,7 +20,7 @@ proptest! {
             let adapter = AffinityAdapter::of_types(mapping, &rules, ["fire"]).unwrap();
             host.attach(imp, adapter.into_hook("it")).unwrap();
         }
-        let receipt = host.hit(imp, &Hit::of("physical", 7).and("fire", 100)).unwrap();
+        let receipt = host.hit(imp, &Hit::mixed(&[("physical", 7.0), ("fire", 100.0)])).unwrap();
         let lost = Round::Nearest.apply(7.0 + 100.0 * product(&answers, 0.0, f64::MAX)).min(1e15) as u64;
         prop_assert_eq!((receipt.outcome, receipt.lost), (HitOutcome::Landed, lost));
         prop_assert_eq!(host.health(imp).unwrap().current(), MAX_POINTS - lost);
