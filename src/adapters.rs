@@ -7,13 +7,16 @@ use attributes_owner_chain::Hook;
 #[allow(unused_imports, reason = "which are used depends on the features")]
 use crate::*;
 
-/// Each seam, which is also the name of its feature, and whether its systems are compiled in.
-const SEAMS: [(&str, bool); 5] = [
+/// Each seam, and whether its systems are compiled in.
+const SEAMS: [(&str, bool); 8] = [
     ("attacker-damage", cfg!(feature = "health")),
     ("healing", cfg!(feature = "health")),
     ("affinity", cfg!(feature = "health")),
     ("health-stats", cfg!(feature = "health")),
     ("pool-attributes", cfg!(feature = "health")),
+    ("potency", cfg!(feature = "status-effects")),
+    ("power", cfg!(feature = "status-effects")),
+    ("resistance", cfg!(feature = "status-effects")),
 ];
 
 /// None, if it has a problem or its system is not compiled in.
@@ -39,14 +42,33 @@ pub(crate) fn read(rules: &GameRules, name: &Text, it: &mut Fields<'_>) -> Optio
         Some(("pool-attributes", _)) => {
             Some(PoolAdapter::read(attributes, &rules.health, it)?.into_hook(key))
         }
+        #[cfg(feature = "potency")]
+        Some(("potency", _)) => {
+            filtered(rules, it).map(|it| PotencyAdapter(it.0, it.1).into_hook(key))
+        }
+        #[cfg(feature = "potency")]
+        Some(("power", _)) => filtered(rules, it).map(|it| PowerAdapter(it.0, it.1).into_hook(key)),
+        #[cfg(feature = "resistance")]
+        Some(("resistance", _)) => {
+            filtered(rules, it).map(|it| ResistanceAdapter(it.0, it.1).into_hook(key))
+        }
         other => {
-            // To skip it while its system runs would give wrong numbers in silence.
-            if let Some((feature, true)) = other {
-                let message = format!("`{name}` needs the feature `{feature}` of game-attributes");
-                it.problems.push(Problem::new(name.span(), message));
+            if let Some((seam, true)) = other {
+                it.problems
+                    .push(needs_feature(name, if seam == "power" { "potency" } else { seam }));
             }
             it.skip_the_rest();
             None
         }
     }
+}
+
+/// To skip an adapter while its systems run would give wrong numbers in silence.
+pub(crate) fn needs_feature(name: &Text, feature: &str) -> Problem {
+    Problem::new(name.span(), format!("`{name}` needs the feature `{feature}` of game-attributes"))
+}
+
+#[cfg(any(feature = "potency", feature = "resistance"))]
+fn filtered(rules: &GameRules, it: &mut Fields<'_>) -> Option<(Mapping, StatusFilter)> {
+    Mapping::read(&rules.attributes, it).zip(Some(StatusFilter::read(&rules.statuses, it)))
 }

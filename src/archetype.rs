@@ -17,6 +17,9 @@ pub struct Outfit {
     /// Its health, if the archetype names a profile.
     #[cfg(feature = "health")]
     pub health: Option<attributes_health::Health>,
+    /// Its statuses, if the rules define any.
+    #[cfg(feature = "status-effects")]
+    pub statuses: Option<attributes_status_effects::Statuses>,
     /// Its adapters, those of the archetypes that it extends first.
     pub hooks: Vec<Hook>,
 }
@@ -35,12 +38,10 @@ impl Outfit {
         #[cfg(feature = "health")]
         if let Some(health) = self.health {
             host.insert(owner, health)?;
-            // It starts full at the maxima that it has now, whatever is equipped next.
-            if let Err(attributes_health::HealthError::Chain(error)) =
-                attributes_health::WriteHealth::refresh_health(host, owner)
-            {
-                return Err(error);
-            }
+        }
+        #[cfg(feature = "status-effects")]
+        if let Some(statuses) = self.statuses {
+            host.insert(owner, statuses)?;
         }
         Ok(())
     }
@@ -53,7 +54,9 @@ pub(crate) struct Archetypes(BTreeMap<String, Archetype>);
 struct Archetype {
     extends: Option<Text>,
     #[cfg(feature = "health")]
-    health: Option<Text>,
+    health: Option<Node>,
+    #[cfg(feature = "status-effects")]
+    immune_to: Vec<Text>,
     adapters: Vec<Text>,
 }
 
@@ -69,6 +72,8 @@ impl Archetypes {
                 extends: get(node, "extends", &mut Problems::default()),
                 #[cfg(feature = "health")]
                 health: get(node, "health", problems),
+                #[cfg(feature = "status-effects")]
+                immune_to: get(node, "immune_to", problems).unwrap_or_default(),
                 adapters: get(node, "adapters", problems).unwrap_or_default(),
             };
             (name.to_string(), archetype)
@@ -79,11 +84,9 @@ impl Archetypes {
     pub(crate) fn check(&self, rules: &GameRules, problems: &mut Problems) {
         for archetype in self.0.values() {
             #[cfg(feature = "health")]
-            if let Some(profile) =
-                archetype.health.as_ref().filter(|it| rules.health.health(it).is_err())
-            {
-                problems.unknown("health profile", profile, rules.health.profiles());
-            }
+            archetype.health.as_ref().map(|it| rules.health.read_health(it, problems));
+            #[cfg(feature = "status-effects")]
+            archetype.immune_to.iter().for_each(|name| rules.statuses.check_name(name, problems));
             for name in
                 archetype.adapters.iter().filter(|it| !rules.adapters.contains_key(it.as_str()))
             {
@@ -115,16 +118,19 @@ impl Archetypes {
 
     pub(crate) fn outfit(&self, rules: &GameRules, name: &str) -> Result<Outfit, Error> {
         let attributes = AttributeSet::with_archetype(&rules.attributes, name)?.into();
-        Ok(Outfit {
+        let hooks = self.adapters_of(name).into_iter();
+        let outfit = Outfit {
             attributes,
             #[cfg(feature = "health")]
-            health: self.lineage(name).find_map(|it| rules.health.health(it.health.as_ref()?).ok()),
-            hooks: self
-                .adapters_of(name)
-                .iter()
-                .filter_map(|it| rules.adapters.get(it.as_str())?.clone())
-                .collect(),
-        })
+            health: (self.lineage(name).find_map(|it| it.health.as_ref()))
+                .and_then(|it| rules.health.read_health(it, &mut Problems::default())),
+            #[cfg(feature = "status-effects")]
+            statuses: None,
+            hooks: hooks.filter_map(|it| rules.adapters.get(it.as_str())?.clone()).collect(),
+        };
+        #[cfg(feature = "status-effects")]
+        let outfit = outfit.with_statuses(rules, self.lineage(name).flat_map(|it| &it.immune_to));
+        Ok(outfit)
     }
 
     /// Each once, however many of its archetypes list it.

@@ -3,6 +3,8 @@
 mod adapters;
 mod archetype;
 mod rules;
+#[cfg(feature = "status-effects")]
+mod statuses;
 mod time;
 
 pub use archetype::Outfit;
@@ -26,6 +28,16 @@ pub use attributes_health::*;
 pub use attributes_health_stats::*;
 #[cfg(feature = "pool-attributes")]
 pub use attributes_pool_attributes::*;
+#[cfg(feature = "potency")]
+pub use attributes_potency::*;
+#[cfg(feature = "resistance")]
+pub use attributes_resistance::*;
+#[cfg(feature = "status-effects")]
+pub use attributes_status_effects::*;
+#[cfg(feature = "status-health")]
+pub use attributes_status_health::*;
+#[cfg(feature = "status-modifiers")]
+pub use attributes_status_modifiers::*;
 
 /// The examples of the manual run as tests.
 #[cfg(all(doctest, feature = "full"))]
@@ -36,6 +48,8 @@ mod manual {
     mod owners {}
     #[doc = include_str!("../docs/health.md")]
     mod health {}
+    #[doc = include_str!("../docs/statuses.md")]
+    mod statuses {}
     #[doc = include_str!("../docs/adapters.md")]
     mod adapters {}
     #[doc = include_str!("../docs/your-own-seam.md")]

@@ -17,6 +17,11 @@ pub struct GameRules {
     /// The section `[health]`.
     #[cfg(feature = "health")]
     pub health: attributes_health::HealthRules,
+    /// The section `[statuses]`.
+    #[cfg(feature = "status-effects")]
+    pub statuses: attributes_status_effects::StatusRules,
+    #[cfg(feature = "status-effects")]
+    pub(crate) effects: crate::statuses::Effects,
     /// `None` for one whose system is not compiled in.
     pub(crate) adapters: BTreeMap<String, Option<Hook>>,
     archetypes: Archetypes,
@@ -52,6 +57,11 @@ impl GameRules {
         let adapters = files.section("adapters", &[], &mut problems);
         #[cfg(feature = "health")]
         let health = attributes_health::HealthRules::read(&files, &mut problems);
+        #[cfg(feature = "status-effects")]
+        let (statuses, effects) = (
+            attributes_status_effects::StatusRules::read(&files, &mut problems),
+            files.section("statuses", &[], &mut Problems::default()),
+        );
         let attributes = match Rules::from_files(files) {
             Ok(attributes) => attributes,
             Err(mut found) => {
@@ -63,6 +73,10 @@ impl GameRules {
             attributes,
             #[cfg(feature = "health")]
             health,
+            #[cfg(feature = "status-effects")]
+            statuses,
+            #[cfg(feature = "status-effects")]
+            effects: Default::default(),
             adapters: BTreeMap::new(),
             archetypes,
         };
@@ -71,6 +85,10 @@ impl GameRules {
         {
             let hook = adapter.fields(&mut problems, |it| crate::adapters::read(&rules, name, it));
             rules.adapters.insert(name.to_string(), hook);
+        }
+        #[cfg(feature = "status-effects")]
+        {
+            rules.effects = crate::statuses::Effects::read(&rules, effects.as_ref(), &mut problems);
         }
         rules.archetypes.check(&rules, &mut problems);
         problems.or(rules)
@@ -94,6 +112,8 @@ impl GameRules {
 
     /// Adds every adapter to a registry, so that saved hooks can be restored.
     pub fn register(&self, registry: &mut Registry) {
+        #[cfg(feature = "status-effects")]
+        self.effects.hooks(true).for_each(|hook| registry.add(hook.clone()));
         self.adapters().for_each(|hook| registry.add(hook.clone()));
     }
 

@@ -26,6 +26,10 @@ pub trait Advance: AsHostMut {
             &mut [
                 #[cfg(feature = "health")]
                 &mut attributes_health::HealthSystem::default(),
+                #[cfg(feature = "status-modifiers")]
+                &mut attributes_status_modifiers::StatusModifierSystem,
+                #[cfg(feature = "status-effects")]
+                &mut attributes_status_effects::StatusSystem::default(),
                 own,
             ],
         )

@@ -115,7 +115,8 @@ impl FromNode for f64 {
                     Some(percent) => format!("{}e-2", percent.trim_end()).parse().ok(),
                     None => text.trim().parse().ok(),
                 };
-                (number.filter(|it: &f64| it.is_finite()), decimal_comma_help(text))
+                let formula = text.contains(char::is_alphabetic).then_some("no formula can stand here, but an adapter can make a number follow an attribute");
+                (number.filter(|it: &f64| it.is_finite()), formula.or(decimal_comma_help(text)))
             }
             _ => (None, None),
         };
@@ -141,8 +142,8 @@ macro_rules! whole_number {
                 };
                 let whole = whole.and_then(|whole: i128| Self::try_from(whole).ok());
                 if whole.is_none() {
-                    let (least, most) = (Self::MIN, Self::MAX);
-                    problems.push(node.problem(format!("expected a whole number from {least} to {most}")));
+                    let (least, bits) = (if Self::MIN == 0 { ", 0 or more," } else { "" }, Self::BITS);
+                    problems.push(node.problem(format!("expected a whole number{least} that fits in {bits} bits")));
                 }
                 whole
             }

@@ -75,6 +75,17 @@ impl Files {
         if self.lacks_one { Err(problems) } else { Ok((&self.documents, problems)) }
     }
 
+    /// What `read` makes of them, if neither it nor they have a problem.
+    ///
+    /// # Errors
+    ///
+    /// Every such problem.
+    pub fn read<T>(&self, read: impl FnOnce(&Self, &mut Problems) -> T) -> Result<T, Problems> {
+        let (_, mut problems) = self.documents()?;
+        let result = read(self, &mut problems);
+        problems.or(result)
+    }
+
     /// The table `name` of all the files, as one. So is each table `nested` in it. Any other key
     /// that two files have is a problem.
     pub fn section(&self, name: &str, nested: &[&str], problems: &mut Problems) -> Option<Node> {

@@ -2,14 +2,14 @@
 
 use std::cell::Cell;
 
-use attributes_owner_chain::{ChainError, Commands, Dice, Host, HostMut, Owner, Tick};
+use attributes_owner_chain::{ChainError, Commands, Dice, Host, HostMut, Owner, Poll, Tick};
 
 use crate::hit::Portion;
-use crate::party::{Party, Poll};
+use crate::party::Party;
 use crate::pool::{Kind, Pool};
 use crate::rules::{Profile, ShieldId};
 use crate::state::{Shield, State};
-use crate::{Death, Health, HealthChange, HealthError, HealthEvent, HealthRules};
+use crate::{Death, Health, HealthChange, HealthError, HealthEvent, HealthRules, LifeEvent};
 
 /// All that one operation changes. Each thread keeps one, so that operations allocate nothing.
 pub(crate) struct Plan {
@@ -86,23 +86,29 @@ impl Plan {
         if let Some(dice) = self.dice {
             host.timeline_mut()?.dice = dice;
         }
-        for Sheet { owner, state } in &self.sheets {
+        let mut lives = [None; 2];
+        for (Sheet { owner, state }, life) in self.sheets.iter().zip(&mut lives) {
             if let Some(owner) = *owner {
-                writable(host, owner)?.state.clone_from(state);
+                let (stored, is_alive) =
+                    (&mut host.writable::<Health>(owner)?.state, state.death.is_none());
+                if stored.death.is_none() != is_alive {
+                    *life = Some(LifeEvent { owner, is_alive });
+                }
+                stored.clone_from(state);
             }
         }
-        if !self.events.list.is_empty() {
-            Commands::publish(host, self.events.list.drain(..).map(|it| (it.owner, it)));
+        if !self.events.list.is_empty() || lives != [None; 2] {
+            self.publish(host, lives);
         }
         Ok(())
     }
-}
 
-#[inline]
-pub(crate) fn writable(host: &mut dyn HostMut, owner: Owner) -> Result<&mut Health, ChainError> {
-    match host.state_mut(owner) {
-        Some(health) => Ok(health),
-        None => Err(ChainError::Hidden("&mut Health")),
+    #[inline(never)]
+    fn publish(&mut self, host: &mut dyn HostMut, lives: [Option<LifeEvent>; 2]) {
+        Commands::after(host, |host| {
+            Commands::publish(host, lives.into_iter().flatten().map(|it| (it.owner, it)));
+            Commands::publish(host, self.events.list.drain(..).map(|it| (it.owner, it)));
+        });
     }
 }
 
@@ -226,7 +232,9 @@ impl<'a> Draft<'a> {
             }
         };
         let shield = &mut self.state.shields[place];
-        shield.ends_at = rule.duration.map(|ticks| self.now.saturating_add(ticks));
+        if points > 0 || shield.ends_at.is_none() {
+            shield.ends_at = rule.duration.map(|ticks| self.now.saturating_add(ticks));
+        }
         Ok(shield.pool.add(&rule.pool, points, self.now))
     }
 
@@ -249,7 +257,7 @@ impl<'a> Draft<'a> {
 
     pub(crate) fn die(&mut self, death: Death, events: &mut Events) {
         self.drop_shields(events, |_| true);
-        self.state.life.put(0);
+        self.state.life.empty(self.now);
         (self.state.death, self.state.protected_until) = (Some(death), [0; 2]);
         let Death { killer, overkill } = death;
         self.tell(events, || HealthChange::Died { killer, overkill });

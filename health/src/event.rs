@@ -21,6 +21,17 @@ pub struct HealthEvent {
     pub change: HealthChange,
 }
 
+/// An owner has died, or has been revived. Handlers hear of it before the operation's
+/// [`HealthEvent`]s. To hear of this alone spares the making of an event for every hit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LifeEvent {
+    /// Who.
+    pub owner: Owner,
+    /// Whether it lives now.
+    pub is_alive: bool,
+}
+
 /// What has happened to a health.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -46,7 +46,7 @@ pub use attributes_document::{Files, Problems, Text};
 pub use attributes_owner_chain::*;
 
 pub use error::HealthError;
-pub use event::{HealthChange, HealthEvent};
+pub use event::{HealthChange, HealthEvent, LifeEvent};
 pub use heal::{Heal, HealReceipt};
 pub use hit::{Blow, Crit, DamageRule, Hit, HitOutcome, HitReceipt, HitStep, Impact, Stage};
 pub use pool::{Gauge, MAX_POINTS};

@@ -1,11 +1,6 @@
 //! Finding an owner in a host, and asking its hooks for its stats.
 
-use std::any::{Any, TypeId};
-use std::cell::Cell;
-
-use attributes_owner_chain::{
-    Chain, ChainError, Hidden, Hooks, Host, Owner, Record, Registry, Site, Tick, Timeline,
-};
+use attributes_owner_chain::{Chain, ChainError, Hooks, Host, Owner, Poll, Site};
 
 use crate::pool::{Pool, PoolRule};
 use crate::stat::DEFAULTS;
@@ -63,25 +58,45 @@ impl<'a> Party<'a> {
     /// The maximum that a pool should have now.
     #[inline(always)]
     pub(crate) fn max(&self, poll: &Poll, rule: &PoolRule, pool: &Pool) -> Result<u64, ChainError> {
-        let answer = if self.follows { self.poll(poll, Stat::Max.of(&rule.name))? } else { None };
-        Ok(answer.map_or(pool.own_max, |max| rule.hold_max(max)))
+        match self.follows {
+            true => self.poll(poll, rule, Stat::Max, [pool.own_max, pool.max], PoolRule::hold_max),
+            false => Ok(pool.own_max),
+        }
     }
 
     /// The rate that it should have while its owner lives.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn rate(
         &self,
         poll: &Poll,
         rule: &PoolRule,
         pool: &Pool,
     ) -> Result<i64, ChainError> {
-        let stat = Stat::Regeneration.of(&rule.name);
-        let answer = if self.follows { self.poll(poll, stat)? } else { None };
-        Ok(answer.map_or(pool.own_rate, |amount| rule.hold_rate(amount)))
+        match self.follows {
+            true => self.poll(
+                poll,
+                rule,
+                Stat::Regeneration,
+                [pool.own_rate, pool.rate],
+                PoolRule::hold_rate,
+            ),
+            false => Ok(pool.own_rate),
+        }
     }
 
-    fn poll(&self, poll: &Poll, stat: PoolStat<'_>) -> Result<Option<f64>, ChainError> {
-        self.ask(Site { host: &Spy { site: self.site, poll }, ..self.site }, stat)
+    fn poll<T>(
+        &self,
+        poll: &Poll,
+        rule: &PoolRule,
+        stat: Stat,
+        [own, stored]: [T; 2],
+        hold: fn(&PoolRule, f64) -> T,
+    ) -> Result<T, ChainError> {
+        let question = std::ptr::from_ref(rule).addr() + stat as usize;
+        match poll.watch_once(self.site, question, |site| self.ask(site, stat.of(&rule.name))) {
+            Some(answer) => Ok(answer?.map_or(own, |answer| hold(rule, answer))),
+            None => Ok(stored),
+        }
     }
 
     fn ask(&self, site: Site<'_>, stat: PoolStat<'_>) -> Result<Option<f64>, ChainError> {
@@ -93,68 +108,5 @@ impl<'a> Party<'a> {
             }
         }
         Ok(None)
-    }
-}
-
-/// What the hooks of one owner have read while they were asked for maxima and rates.
-///
-/// Those are stored, and hooks give no notice. But a hook depends on the host alone, so what it has
-/// read tells when it must be asked again.
-pub(crate) struct Poll {
-    pub(crate) now: Tick,
-    /// Whether they read the state of another owner.
-    pub(crate) is_far: Cell<bool>,
-    /// When time alone changes something that they read.
-    pub(crate) until: Cell<Option<Tick>>,
-}
-
-impl Poll {
-    #[inline]
-    pub(crate) fn new(now: Tick) -> Self {
-        Self { now, is_far: Cell::new(false), until: Cell::new(None) }
-    }
-
-    /// The poll that `host` is lent by, if it is. A read inside one takes maxima as they are
-    /// stored, or it would ask the hook that is asking.
-    pub(crate) fn around(host: &dyn Host, owner: Owner) -> Option<&Self> {
-        host.state_by_type(owner, TypeId::of::<Self>()).ok()??.downcast_ref()
-    }
-
-    pub(crate) fn again_in(&self, ticks: u64) {
-        let at = self.now.0.checked_add(ticks).map(Tick);
-        self.until.set(at.into_iter().chain(self.until.get()).min());
-    }
-}
-
-/// The host that hooks get during a poll.
-struct Spy<'a> {
-    site: Site<'a>,
-    poll: &'a Poll,
-}
-
-impl Host for Spy<'_> {
-    fn record(&self, owner: Owner) -> Option<Record<'_>> {
-        self.site.host.record(owner)
-    }
-
-    fn state_by_type(&self, owner: Owner, kind: TypeId) -> Result<Option<&dyn Any>, Hidden> {
-        if kind == TypeId::of::<Poll>() {
-            return Ok(Some(self.poll));
-        }
-        self.poll.is_far.update(|is_far| is_far || owner != self.site.owner);
-        self.site.host.state_by_type(owner, kind)
-    }
-
-    fn registry(&self) -> &Registry {
-        self.site.host.registry()
-    }
-
-    fn timeline(&self) -> Result<&Timeline, ChainError> {
-        self.poll.again_in(1);
-        self.site.host.timeline()
-    }
-
-    fn each_owner_with(&self, kind: TypeId, visit: &mut dyn FnMut(Owner)) -> Result<(), Hidden> {
-        self.site.host.each_owner_with(kind, visit)
     }
 }

@@ -3,12 +3,13 @@
 //! A pool is not stepped as time passes. It keeps its value at one moment and an exact rate, from
 //! which any later value follows. So no split of time can change it, and time costs nothing.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use attributes_owner_chain::Round;
 use serde::{Deserialize, Serialize};
 
-use crate::MaxChange;
+use crate::{MaxChange, Stat};
 
 /// The most that a pool holds and that a hit or heal carries. Larger amounts count as this.
 pub const MAX_POINTS: u64 = 1_000_000_000_000_000;
@@ -66,19 +67,30 @@ pub(crate) enum Kind {
 }
 
 impl PoolRule {
-    #[inline]
-    pub(crate) fn hold_max(&self, max: f64) -> u64 {
-        Round::Down.count(max).clamp((self.kind == Kind::Health).into(), MAX_POINTS)
+    /// Health that fell with time would have to kill, with no hit to tell of it.
+    pub(crate) fn range_of(&self, stat: Stat) -> RangeInclusive<f64> {
+        let most = MAX_RATE as f64;
+        match (stat, self.kind) {
+            (Stat::Max, Kind::Health) => 1.0..=MAX_AMOUNT,
+            (Stat::Regeneration, Kind::Health | Kind::Recharging) => 0.0..=most,
+            (Stat::Regeneration, Kind::Named) => -most..=most,
+            (Stat::Regeneration, Kind::Passing) => -most..=0.0,
+            _ => stat.range(),
+        }
     }
 
-    /// Health that fell with time would have to kill, with no hit to tell of it.
+    pub(crate) fn hold_max(&self, max: f64) -> u64 {
+        Round::Down.count(self.hold(Stat::Max, max))
+    }
+
     pub(crate) fn hold_rate(&self, amount: f64) -> i64 {
-        let most = MAX_RATE as f64;
-        millionths(match self.kind {
-            Kind::Health | Kind::Recharging => amount.clamp(0.0, most),
-            Kind::Named => amount.clamp(-most, most),
-            Kind::Passing => amount.clamp(-most, 0.0),
-        })
+        millionths(self.hold(Stat::Regeneration, amount))
+    }
+
+    #[inline]
+    fn hold(&self, stat: Stat, value: f64) -> f64 {
+        let (least, most) = self.range_of(stat).into_inner();
+        value.clamp(least, most)
     }
 
     /// How much progress makes a point.
@@ -218,7 +230,7 @@ impl Pool {
 
     #[inline]
     pub(crate) fn put(&mut self, current: u64) {
-        if current != self.current && (current == self.max || current == 0) {
+        if current != self.current && current == self.max {
             self.anchor = None;
         }
         self.current = current;
@@ -253,6 +265,11 @@ impl Pool {
         });
         self.anchor = Some(anchor);
         anchor.share_of(max).max(least)
+    }
+
+    /// Leaves it empty, with no memory of the life that has ended.
+    pub(crate) fn empty(&mut self, now: u64) {
+        (self.current, self.anchor, self.carry, self.since) = (0, None, 0, now);
     }
 
     /// Readies a saved one to go on from `now`. Progress counts only under the period that it was

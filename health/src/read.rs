@@ -1,10 +1,10 @@
 //! Reading health in a host.
 
-use attributes_owner_chain::{AsHost, Owner, Tick};
+use attributes_owner_chain::{AsHost, Owner, Poll, Tick};
 
 use crate::draft::{Draft, Plan};
 use crate::hit::{attacker_factor, exchange};
-use crate::party::{Party, Poll};
+use crate::party::Party;
 use crate::pool::{Pool, PoolRule, from_millionths};
 use crate::state::{Shield, Slot};
 use crate::{
@@ -24,18 +24,11 @@ pub trait ReadHealth: AsHost {
         let (party, health) = Party::with_health(host, owner)?;
         let poll = Poll::around(host, owner);
         let tick = match poll {
-            Some(poll) => poll.now,
+            Some(poll) => poll.now(),
             None => host.timeline()?.now(),
         };
-        let now = health.age(tick);
-        if let Some(poll) = poll {
-            health
-                .state
-                .next_change(&health.profile, now)
-                .inspect(|next| poll.again_in(next - now));
-        }
         let life = health.state.life.gauge();
-        let vitals = Vitals { party, health, tick, now, is_polled: poll.is_some(), life };
+        let vitals = Vitals { party, health, tick, now: health.age(tick), poll, life };
         Ok(Vitals { life: vitals.gauge(&health.profile.life, health.state.life)?, ..vitals })
     }
 
@@ -89,14 +82,15 @@ pub struct Vitals<'a> {
     tick: Tick,
     /// The age of the health.
     now: u64,
-    is_polled: bool,
+    /// The poll of the hook that is reading, which must be told when what it reads will change.
+    poll: Option<&'a Poll>,
     life: Gauge,
 }
 
 impl<'a> Vitals<'a> {
     /// Its health, which is 0 only if it is dead.
     pub fn current(&self) -> u64 {
-        self.life.current
+        self.life().current
     }
 
     /// Its maximum health, which is at least 1.
@@ -106,7 +100,7 @@ impl<'a> Vitals<'a> {
 
     /// The one as a share of the other.
     pub fn ratio(&self) -> f64 {
-        self.life.ratio()
+        self.life().ratio()
     }
 
     /// Whether it lives.
@@ -126,7 +120,9 @@ impl<'a> Vitals<'a> {
 
     /// For how many more ticks it has a protection.
     pub fn protected_for(&self, protection: Protection) -> u64 {
-        self.health.state.protected_until[protection as usize].saturating_sub(self.now)
+        let left = self.health.state.protected_until[protection as usize].saturating_sub(self.now);
+        self.poll.filter(|_| left > 0).inspect(|poll| poll.again_in(1));
+        left
     }
 
     /// Health, a named pool or a shield. A shield that it does not have is at 0 of 0.
@@ -137,8 +133,12 @@ impl<'a> Vitals<'a> {
     pub fn pool(&self, name: &str) -> Result<Gauge, HealthError> {
         let slot = self.health.profile.slot(name)?;
         match (slot, self.stored(slot)) {
-            (Slot::Life, _) => Ok(self.life),
-            (_, Some(pool)) => self.gauge(self.health.profile.rule(slot), pool),
+            (Slot::Life, _) => Ok(self.life()),
+            (_, Some(pool)) => {
+                let rule = self.health.profile.rule(slot);
+                self.note_next_point(rule, pool);
+                self.gauge(rule, pool)
+            }
             (_, None) => Ok(Gauge { current: 0, max: 0 }),
         }
     }
@@ -165,9 +165,8 @@ impl<'a> Vitals<'a> {
         Ok(match stat {
             Stat::Max => self.pool(pool)?.max as f64,
             Stat::Regeneration => match self.stored(slot) {
-                Some(pool) if self.is_polled => from_millionths(pool.rate),
                 Some(pool) => {
-                    from_millionths(self.party.rate(&Poll::new(self.tick), rule, &pool)?)
+                    from_millionths(self.polled(|poll| self.party.rate(poll, rule, &pool))?)
                 }
                 None => 0.0,
             },
@@ -198,10 +197,30 @@ impl<'a> Vitals<'a> {
     #[inline]
     fn gauge(&self, rule: &PoolRule, mut pool: Pool) -> Result<Gauge, HealthError> {
         pool.settle(rule, self.now);
-        if !self.is_polled {
-            pool.resize(rule, self.party.max(&Poll::new(self.tick), rule, &pool)?);
-        }
+        pool.resize(rule, self.polled(|poll| self.party.max(poll, rule, &pool))?);
         Ok(pool.gauge())
+    }
+
+    #[inline(always)]
+    fn polled<T>(&self, ask: impl FnOnce(&Poll) -> T) -> T {
+        match self.poll {
+            Some(poll) => ask(poll),
+            None => ask(&Poll::new(self.tick)),
+        }
+    }
+
+    #[inline]
+    fn life(&self) -> Gauge {
+        self.note_next_point(&self.health.profile.life, self.health.state.life);
+        self.life
+    }
+
+    #[inline]
+    fn note_next_point(&self, rule: &PoolRule, mut pool: Pool) {
+        if let Some(poll) = self.poll {
+            pool.settle(rule, self.now);
+            pool.moved_by(rule, 1).inspect(|next| poll.again_in(next - self.now));
+        }
     }
 }
 

@@ -98,12 +98,8 @@ impl Health {
     /// That of a hook that is looked for on an attacker. A trap can attack and has no health, so
     /// there is only a suspicion, when an ancestor has one.
     pub const ON_AN_ATTACKER: Placement = |host, owner| {
-        let doubt = Doubt::unless_beside::<Self>(
-            host,
-            owner,
-            "on the owner that a hit names as its attacker",
-        )?;
-        doubt.belongs_on.and(Some(Doubt { is_certain: false, ..doubt }))
+        let looked_for = "on the owner that a hit names as its attacker";
+        Doubt::unless_beside::<Self>(host, owner, looked_for)?.mere_suspicion()
     };
 }
 

@@ -26,6 +26,8 @@ pub struct HealthSnapshot {
     team: Option<Arc<str>>,
     death: Option<Death>,
     protected_until: [u64; 2],
+    carries: [f64; 2],
+    sequence: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,12 +54,31 @@ impl Health {
     ///
     /// [`HealthError::Unknown`] for a name that `rules` lack, and [`HealthError::Mismatch`].
     pub fn restore(rules: &HealthRules, snapshot: &HealthSnapshot) -> Result<Self, HealthError> {
-        let HealthSnapshot { profile, age, pools, stats, team, death, protected_until } = snapshot;
+        let HealthSnapshot {
+            profile,
+            age,
+            pools,
+            stats,
+            team,
+            death,
+            protected_until,
+            carries,
+            sequence,
+        } = snapshot;
         let profile = profile.as_ref().map_or(Ok(&rules.plain), |name| rules.profile(name))?;
-        let mut health = Self { team: team.clone(), first_age: *age, ..Self::of(profile.clone()) };
+        let mut health = Self {
+            team: team.clone(),
+            first_age: *age,
+            sequence: *sequence,
+            ..Self::of(profile.clone())
+        };
         let state = &mut health.state;
         (state.death, state.protected_until, state.shields) =
             (*death, *protected_until, Vec::new());
+        state.carries = [HealthError::carry(carries[0])?, HealthError::carry(carries[1])?];
+        if sequence.is_some_and(|it| it > u64::MAX / 2) {
+            return Err(HealthError::Mismatch("its sequence number is out of range"));
+        }
         for (name, saved) in pools {
             let slot = profile.slot(name)?;
             let pool = saved.restore(profile.rule(slot), *age)?;
@@ -99,6 +120,8 @@ impl Health {
             team: self.team.clone(),
             death: state.death,
             protected_until: state.protected_until,
+            carries: state.carries,
+            sequence: self.sequence,
         }
     }
 }

@@ -32,7 +32,8 @@ pub enum Stat {
     Execute,
     /// The maximum of a pool or shield, rounded down. From 0, and for health from 1.
     Max,
-    /// What a pool or shield gains in each of its periods. Only a named pool's can be negative.
+    /// What a pool or shield gains in each of its periods. It is from 0 for health and for a shield that
+    /// recharges, up to 0 for any other shield, and of either sign for a named pool.
     Regeneration,
 }
 

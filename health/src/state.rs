@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use attributes_owner_chain::{Owner, Tick};
+use attributes_owner_chain::{Countdown, Owner, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::pool::{Kind, Pool, PoolRule};
@@ -25,6 +25,8 @@ pub struct Health {
     /// Its age when it was enrolled. Its moments are ages, so that they mean the same on any timeline.
     pub(crate) first_age: u64,
     pub(crate) enrolment: Option<Enrolment>,
+    /// Orders the events of one poll, from its first enrolment on.
+    pub(crate) sequence: Option<u64>,
 }
 
 /// What ties a health to a timeline, from the first time that it is polled.
@@ -33,10 +35,8 @@ pub(crate) struct Enrolment {
     /// A copy that is given to another owner is enrolled anew.
     pub(crate) owner: Owner,
     pub(crate) at: Tick,
-    /// Orders the events of one poll.
-    pub(crate) sequence: u64,
-    /// When a task will next have it polled.
-    pub(crate) wake: Option<Tick>,
+    /// Until a task has it polled.
+    pub(crate) wake: Countdown,
 }
 
 /// The part that hits, heals and time change.
@@ -50,6 +50,8 @@ pub(crate) struct State {
     pub(crate) death: Option<Death>,
     /// When each [`Protection`] ends.
     pub(crate) protected_until: [u64; 2],
+    /// What rounding has left over of its lifesteal, and of what it reflects.
+    pub(crate) carries: [f64; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -100,7 +102,7 @@ impl Health {
 
     pub(crate) fn of(profile: Arc<Profile>) -> Self {
         let (state, stats, team) = (State::new(&profile), profile.stats, profile.team.clone());
-        Self { profile, state, stats, team, first_age: 0, enrolment: None }
+        Self { profile, state, stats, team, first_age: 0, enrolment: None, sequence: None }
     }
 
     #[inline]
@@ -112,7 +114,7 @@ impl Health {
 
 impl fmt::Debug for Health {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { profile, state, stats, team, first_age, enrolment } = self;
+        let Self { profile, state, stats, team, first_age, enrolment, .. } = self;
         f.debug_tuple("Health")
             .field(&(&profile.name, state, stats, team, first_age, enrolment))
             .finish()
@@ -127,6 +129,7 @@ impl State {
             shields: profile.own_shields(0).collect(),
             death: None,
             protected_until: [0; 2],
+            carries: [0.0; 2],
         }
     }
 
@@ -170,19 +173,18 @@ impl State {
         *until = now.saturating_add(ticks).max(*until);
     }
 
+    /// None, for a shield that it does not have.
+    pub(crate) fn pool(&mut self, slot: Slot) -> Option<&mut Pool> {
+        match slot {
+            Slot::Life => Some(&mut self.life),
+            Slot::Named(index) => Some(&mut self.pools[index]),
+            Slot::Shield(id) => self.place_of(id).ok().map(|place| &mut self.shields[place].pool),
+        }
+    }
+
     /// Where the shield is, or where it would go.
     pub(crate) fn place_of(&self, id: ShieldId) -> Result<usize, usize> {
         self.shields.binary_search_by_key(&id, |shield| shield.id)
-    }
-
-    /// The first moment after `now` at which time alone changes anything that can be read.
-    pub(crate) fn next_change(&self, profile: &Profile, now: u64) -> Option<u64> {
-        let points = self.all(profile).filter_map(|(rule, &(mut pool))| {
-            pool.settle(rule, now);
-            pool.moved_by(rule, 1)
-        });
-        let ends = self.shields.iter().filter_map(|it| it.ends_at).chain(self.protected_until);
-        points.chain(ends).filter(|&moment| moment > now).min()
     }
 }
 
@@ -194,7 +196,8 @@ impl Clone for State {
 
     #[inline(always)]
     fn clone_from(&mut self, source: &Self) {
-        let Self { life, pools, shields, death, protected_until } = source;
+        let Self { life, pools, shields, death, protected_until, carries } = source;
+        self.carries = *carries;
         (self.life, self.death, self.protected_until) = (*life, *death, *protected_until);
         copy(&mut self.pools, pools);
         copy(&mut self.shields, shields);

@@ -2,16 +2,17 @@
 //!
 //! A pool needs no stepping, but it must have the right rate and maximum at every tick, and hooks
 //! give no notice. So each step of time polls every health, and each tick polls again those that it
-//! wrote to and those whose hooks read another owner. A task only wakes a health to be polled: when
+//! wrote to and those whose hooks have read one of them. A task only wakes a health to be polled: when
 //! a shield ends, or when time changes what its hooks have read.
 
 use std::any::{TypeId, type_name};
 use std::cell::Cell;
 
-use attributes_owner_chain::{ChainError, Changed, Due, Host, HostMut, Owner, Phase, System, Tick};
+use attributes_owner_chain::{
+    ChainError, Changed, Countdown, Due, Host, HostMut, Owner, Phase, Poll, System,
+};
 
-use crate::draft::writable;
-use crate::party::{Party, Poll};
+use crate::party::Party;
 use crate::pool::{Pool, PoolRule};
 use crate::state::Enrolment;
 use crate::write::operate;
@@ -25,8 +26,8 @@ pub struct HealthSystem(Lists);
 
 #[derive(Default)]
 struct Lists {
-    /// The owners whose hooks read another's state.
-    far: Vec<Owner>,
+    /// In order, each owner that the hooks of another have read, and that other.
+    readers: Vec<(Owner, Owner)>,
     candidates: Vec<Owner>,
     /// Those that need writing to, each after its place in the order.
     stale: Vec<(u64, Owner)>,
@@ -52,9 +53,8 @@ impl System for HealthSystem {
     }
 
     fn run(&mut self, host: &mut dyn HostMut, due: Due) -> Result<(), ChainError> {
-        if let Some(Health { enrolment: Some(enrolment), .. }) = host.state_mut(due.owner) {
-            enrolment.wake.take_if(|&mut at| at <= due.timer.due_at());
-        }
+        // To borrow it is enough to have it polled at the end of the tick.
+        host.state_mut::<Health>(due.owner);
         Ok(())
     }
 
@@ -67,28 +67,43 @@ impl System for HealthSystem {
 
 impl Lists {
     fn find_stale(&mut self, host: &dyn Host, changed: Changed<'_>) -> Result<(), ChainError> {
-        let Self { far, candidates, stale } = self;
+        let Self { readers, candidates, stale } = self;
         candidates.clear();
         stale.clear();
         match changed {
-            Changed::Anything => host
-                .each_owner_with(TypeId::of::<Health>(), &mut |owner| candidates.push(owner))
-                .map_err(|_| ChainError::Hidden(type_name::<Health>()))?,
+            Changed::Anything => {
+                readers.clear();
+                host.each_owner_with(TypeId::of::<Health>(), &mut |owner| candidates.push(owner))
+                    .map_err(|_| ChainError::Hidden(type_name::<Health>()))?;
+            }
             Changed::Owners(written) => {
-                let has_health = |&&it: &&Owner| {
-                    !matches!(host.state_by_type(it, TypeId::of::<Health>()), Ok(None))
-                };
-                candidates.extend(written.iter().filter(has_health).chain(&*far));
+                for &owner in written {
+                    let first = readers.partition_point(|it| it.0 < owner);
+                    candidates.extend(
+                        readers[first..].iter().take_while(|it| it.0 == owner).map(|it| it.1),
+                    );
+                    if !matches!(host.state_by_type(owner, TypeId::of::<Health>()), Ok(None)) {
+                        candidates.push(owner);
+                    }
+                }
                 candidates.sort_unstable();
                 candidates.dedup();
             }
         }
-        far.clear();
-        let now = host.timeline()?.now();
+        let (now, known) = (host.timeline()?.now(), readers.len());
         for &owner in &*candidates {
-            let Some(review) = Review::of(host, owner, now)? else { continue };
-            far.extend(review.is_far.then_some(owner));
+            let poll = Poll::new(now);
+            let Some(review) = Review::of(host, owner, &poll)? else { continue };
             stale.extend(review.is_stale.then_some((review.sequence, owner)));
+            poll.each_other(|read| {
+                if readers[..known].binary_search(&(read, owner)).is_err() {
+                    readers.push((read, owner));
+                }
+            });
+        }
+        if readers.len() > known {
+            readers.sort_unstable();
+            readers.dedup();
         }
         Ok(())
     }
@@ -97,24 +112,22 @@ impl Lists {
 /// What a poll of one health finds.
 struct Review {
     is_stale: bool,
-    is_far: bool,
     sequence: u64,
-    /// When it must be woken, if no task will do so by then.
-    wake: Option<Tick>,
+    /// In how many ticks it must be woken, if no task will do so by then.
+    wake: Option<u64>,
 }
 
 impl Review {
     #[inline(always)]
-    fn of(host: &dyn Host, owner: Owner, tick: Tick) -> Result<Option<Self>, ChainError> {
+    fn of(host: &dyn Host, owner: Owner, poll: &Poll) -> Result<Option<Self>, ChainError> {
         let Some(party @ Party { health: Some(health), .. }) = Party::find(host, owner)? else {
             return Ok(None);
         };
-        let (Health { profile, state, .. }, now, poll) =
-            (health, health.age(tick), Poll::new(tick));
+        let (Health { profile, state, .. }, now) = (health, health.age(poll.now()));
         let enrolment = health.enrolment.filter(|it| it.owner == owner);
         let mut is_stale = enrolment.is_none();
         state.all(profile).try_for_each(|(rule, pool)| {
-            let wanted = (party.max(&poll, rule, pool)?, rate(&party, &poll, rule, pool)?);
+            let wanted = (party.max(poll, rule, pool)?, rate(&party, poll, rule, pool)?);
             is_stale |= pool.is_fresh || (pool.max, pool.rate) != wanted;
             Ok::<_, ChainError>(())
         })?;
@@ -122,15 +135,9 @@ impl Review {
         {
             if end > now { poll.again_in(end - now) } else { is_stale = true }
         }
-        let pending = enrolment.and_then(|it| it.wake).filter(|&at| at >= tick);
-        let wake = poll.until.get().filter(|&at| pending.is_none_or(|pending| at < pending));
-        let sequence = enrolment.map_or(u64::MAX, |it| it.sequence);
-        Ok(Some(Self {
-            is_stale: is_stale || wake.is_some(),
-            is_far: poll.is_far.get(),
-            sequence,
-            wake,
-        }))
+        let wake = poll.wake(enrolment.map_or(Countdown::Never, |it| it.wake));
+        let sequence = health.sequence.unwrap_or(u64::MAX);
+        Ok(Some(Self { is_stale: is_stale || wake.is_some(), sequence, wake }))
     }
 }
 
@@ -146,11 +153,15 @@ fn rate(party: &Party<'_>, poll: &Poll, rule: &PoolRule, pool: &Pool) -> Result<
 /// Stores the maxima and rates that a health should have, and sees to its next waking.
 fn renew(host: &mut dyn HostMut, owner: Owner) -> Result<(), ChainError> {
     let at = host.timeline_mut()?.now();
-    if writable(host, owner)?.enrolment.is_none_or(|it| it.owner != owner) {
-        let sequence = host.timeline_mut()?.next_sequence();
-        let health = writable(host, owner)?;
-        health.first_age = health.age(at);
-        health.enrolment = Some(Enrolment { owner, at, sequence, wake: None });
+    if host.writable::<Health>(owner)?.enrolment.is_none_or(|it| it.owner != owner) {
+        let Health { sequence, enrolment, .. } = *host.writable(owner)?;
+        let timeline = host.timeline_mut()?;
+        let sequence =
+            sequence.filter(|_| enrolment.is_none()).unwrap_or_else(|| timeline.next_sequence());
+        timeline.skip_sequence_to(sequence);
+        let health = host.writable::<Health>(owner)?;
+        (health.first_age, health.sequence) = (health.age(at), Some(sequence));
+        health.enrolment = Some(Enrolment { owner, at, wake: Countdown::Never });
     }
     let renewed = operate(host, owner, |draft, _| {
         let (party, poll) = (draft.party, Poll::new(at));
@@ -161,9 +172,14 @@ fn renew(host: &mut dyn HostMut, owner: Owner) -> Result<(), ChainError> {
     if let Err(HealthError::Chain(error)) = renewed {
         return Err(error);
     }
-    if let Some(wake) = host.read(|host| Review::of(host, owner, at))?.and_then(|it| it.wake) {
-        host.timeline_mut()?.schedule(wake.0 - at.0, WAKE, owner, 0)?;
-        writable(host, owner)?.enrolment.iter_mut().for_each(|it| it.wake = Some(wake));
+    if let ticks @ Some(_) =
+        host.read(|host| Review::of(host, owner, &Poll::new(at)))?.and_then(|it| it.wake)
+        && let Some(mut enrolment) = host.writable::<Health>(owner)?.enrolment
+    {
+        let timeline = host.timeline_mut()?;
+        enrolment.wake.set(timeline, ticks);
+        enrolment.wake.resume(timeline, WAKE, owner, 0);
+        host.writable::<Health>(owner)?.enrolment = Some(enrolment);
     }
     Ok(())
 }

@@ -2,15 +2,14 @@
 
 use attributes_owner_chain::{AsHostMut, HostMut, Owner};
 
-use crate::draft::{Draft, Events, Plan, writable};
+use crate::draft::{Draft, Events, Plan};
 use crate::heal::whole;
 use crate::hit::exchange;
 use crate::party::Party;
-use crate::pool::Pool;
 use crate::state::Slot;
 use crate::{
-    Death, Heal, HealReceipt, HealthChange, HealthError, Hit, HitReceipt, PoolStat, Protection,
-    Stat,
+    Death, Heal, HealReceipt, Health, HealthChange, HealthError, Hit, HitReceipt, PoolStat,
+    Protection, Stat,
 };
 
 /// Changes health in any [`HostMut`]. Each operation happens whole or not at all, and then handlers
@@ -49,14 +48,17 @@ pub trait WriteHealth: AsHostMut {
         })
     }
 
-    /// Starts a new life with a `share` of the maximum, from 1 point to all of it, and with the
+    /// Starts a new life with a `share` of the maximum from 0 to 1, at least 1 point, and the
     /// profile's shields. Gives the health that it has.
     ///
     /// # Errors
     ///
     /// [`HealthError::Alive`].
     fn revive(&mut self, owner: Owner, share: impl Into<f64>) -> Result<u64, HealthError> {
-        let share = HealthError::amount("the share of a revival", share.into())?;
+        let share = share.into();
+        if !(0.0..=1.0).contains(&share) {
+            return Err(HealthError::BadNumber { what: "the share of a revival", value: share });
+        }
         operate(self.as_host_mut(), owner, |draft, events| {
             let (profile, now, state) = (draft.profile, draft.now, &mut *draft.state);
             state.death.take().ok_or(HealthError::Alive(owner))?;
@@ -143,7 +145,7 @@ pub trait WriteHealth: AsHostMut {
                 let cost = HealthError::amount("a cost", cost.into())?;
                 let (slot, (cost, _)) =
                     (draft.profile.slot(name)?, whole(draft.profile.combat.round, cost));
-                let has = draft.pool(slot).map_or(0, |pool| pool.current);
+                let has = draft.state.pool(slot).map_or(0, |pool| pool.current);
                 let needed = cost + u64::from(matches!(slot, Slot::Life));
                 if needed > has {
                     return Err(HealthError::NotEnough { pool: name.into(), needed, has });
@@ -154,7 +156,7 @@ pub trait WriteHealth: AsHostMut {
         })
     }
 
-    /// Adds to a named pool, or with a negative `amount` drains it, as far as that goes. Gives the
+    /// Adds to a named pool or a shield that it has, or with a negative `amount` drains it, as far as that goes. Gives the
     /// change.
     ///
     /// # Errors
@@ -177,7 +179,7 @@ pub trait WriteHealth: AsHostMut {
         })
     }
 
-    /// Sets the owner's own value of a stat, held to its range. That counts while no
+    /// Sets the owner's own value of a stat, which must be in its range. That counts while no
     /// [`HealthStats`](crate::HealthStats) hook answers for it. A shield's lasts as long as the shield.
     ///
     /// # Errors
@@ -191,26 +193,26 @@ pub trait WriteHealth: AsHostMut {
     ) -> Result<(), HealthError> {
         let (host, PoolStat { pool, stat }, value) =
             (self.as_host_mut(), stat.into(), value.into());
-        if !value.is_finite() {
+        host.read(|host| Party::with_health(host, owner).map(drop))?;
+        let Health { profile, state, stats, .. } = host.writable(owner)?;
+        let slot = profile.slot_of(pool, stat)?;
+        let rule = profile.rule(slot);
+        if !rule.range_of(stat).contains(&value) {
             return Err(HealthError::BadNumber { what: stat.word(), value });
         }
-        let slot =
-            host.read(|host| Party::with_health(host, owner)?.1.profile.slot_of(pool, stat))?;
-        if let Some(index) = stat.index() {
-            writable(host, owner)?.stats[index] = stat.hold(value);
-            return Ok(());
-        }
-        operate(host, owner, |draft, events| {
-            let rule = draft.profile.rule(slot);
-            let lacking =
-                || HealthError::NoSuchStat { stat, of: format!("{owner}, which has no `{pool}`") };
-            let pool = draft.pool(slot).ok_or_else(lacking)?;
-            match stat {
-                Stat::Max => pool.own_max = rule.hold_max(value),
-                _ => pool.own_rate = rule.hold_rate(value),
+        let lacking =
+            || HealthError::NoSuchStat { stat, of: format!("{owner}, which has no `{pool}`") };
+        match (stat.index(), state.pool(slot).ok_or_else(lacking)?) {
+            (Some(index), _) => stats[index] = value + 0.0,
+            (None, pool) if stat == Stat::Regeneration => pool.own_rate = rule.hold_rate(value),
+            (None, pool) => {
+                pool.own_max = rule.hold_max(value);
+                if !pool.is_fresh {
+                    return operate(host, owner, |_, _| Ok(()));
+                }
             }
-            Ok(draft.catch_up(events)?)
-        })
+        }
+        Ok(())
     }
 
     /// Puts it in a team, or with `None` in none.
@@ -221,14 +223,8 @@ pub trait WriteHealth: AsHostMut {
     ) -> Result<(), HealthError> {
         let host = self.as_host_mut();
         host.read(|host| Party::with_health(host, owner).map(drop))?;
-        writable(host, owner)?.team = team.into().map(Into::into);
+        host.writable::<Health>(owner)?.team = team.into().map(Into::into);
         Ok(())
-    }
-
-    /// Stores what time and hooks have made of it. Every other operation does this first, and so does
-    /// each step of time. It matters only to start a new health at the maxima that it has just now.
-    fn refresh_health(&mut self, owner: Owner) -> Result<(), HealthError> {
-        operate(self.as_host_mut(), owner, |_, _| Ok(()))
     }
 }
 
@@ -247,21 +243,10 @@ pub(crate) fn operate<T>(
 }
 
 impl Draft<'_> {
-    /// None, for a shield that it does not have.
-    fn pool(&mut self, slot: Slot) -> Option<&mut Pool> {
-        match slot {
-            Slot::Life => Some(&mut self.state.life),
-            Slot::Named(index) => Some(&mut self.state.pools[index]),
-            Slot::Shield(id) => {
-                self.state.place_of(id).ok().map(|it| &mut self.state.shields[it].pool)
-            }
-        }
-    }
-
     /// Moves a pool by as much of `points` as it can go, and says how much that was.
     fn shift(&mut self, slot: Slot, points: i64, events: &mut Events) -> i64 {
         let (rule, now) = (self.profile.rule(slot), self.now);
-        let Some(pool) = self.pool(slot) else { return 0 };
+        let Some(pool) = self.state.pool(slot) else { return 0 };
         let before = pool.current;
         match points {
             ..0 => pool.take(rule, points.unsigned_abs(), now),

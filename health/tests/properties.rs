@@ -48,7 +48,7 @@ fn operations() -> impl Strategy<Value = Vec<(bool, Operation)>> {
         2 => amount().prop_map(Operation::Heal),
         1 => amount().prop_map(Operation::Shield),
         1 => amount().prop_map(Operation::Spend),
-        2 => (0..Stat::WORDS.len(), amount()).prop_map(|(stat, value)| Operation::Set(stat, value)),
+        2 => (0..Stat::WORDS.len(), prop_oneof![amount(), 0.0..1.0]).prop_map(|(stat, value)| Operation::Set(stat, value)),
         1 => Just(Operation::Undying),
         2 => amount().prop_map(Operation::Revive),
         4 => (0..30u64).prop_map(Operation::Wait),
@@ -205,16 +205,17 @@ proptest! {
     }
 
     #[test]
-    fn no_swapping_of_maxima_kills_or_gains(max in 1..500u64, lost in 0..500u64, others in vec(0..2_000u32, 1..9), is_second: bool) {
+    fn no_swapping_of_maxima_kills_or_gains(max in 1..500u64, lost in 0..500u64, others in vec(prop_oneof![1..5u32, 1..2_000u32], 1..9), is_second: bool) {
         let Game { mut host, owners, .. } = Game::new();
         let owner = owners[usize::from(is_second)];
         host.set_stat(owner, Stat::Max, max as f64).unwrap();
-        _ = host.spend(owner, [(HEALTH, lost as f64)]);
+        host.spend(owner, [(HEALTH, lost.min(max - 1) as f64)]).unwrap();
         let had = host.health(owner).unwrap().current();
         for other in others {
             host.set_stat(owner, Stat::Max, other).unwrap();
             // A point that is given and taken again must not become the health's own.
-            if host.heal(owner, &Heal::new(1)).unwrap().healed == 1 {
+            if host.health(owner).unwrap().current() + 1 < other.into() {
+                host.heal(owner, &Heal::new(1)).unwrap();
                 host.spend(owner, [(HEALTH, 1)]).unwrap();
             }
             prop_assert!(host.health(owner).unwrap().current() > 0);

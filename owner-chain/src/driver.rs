@@ -7,8 +7,10 @@
 
 use std::cell::Cell;
 
+use smallvec::SmallVec;
+
 use crate::relay::Relay;
-use crate::{ChainError, Due, HostMut, Owner, Phase, Tick, Timeline};
+use crate::{ChainError, Due, Host, HostMut, Owner, Phase, Tick, Timeline};
 
 /// Polls of one tick end after this many rounds in which each finds something to change.
 const MAX_POLLS: usize = 32;
@@ -24,6 +26,10 @@ pub trait System {
     ///
     /// If the host hides something that it needs.
     fn run(&mut self, host: &mut dyn HostMut, due: Due) -> Result<(), ChainError>;
+
+    /// Is shown some tasks that are about to run. With many owners, a task mostly waits for memory.
+    /// To read here what each will need lets those waits overlap.
+    fn foresee(&self, _host: &dyn Host, _tasks: &[Due]) {}
 
     /// Brings up to date what it stores of numbers that give no notice. It must write only what
     /// differs, since a write leads to another poll.
@@ -76,9 +82,10 @@ thread_local!(static LISTS: Cell<[Vec<Owner>; 2]> = const { Cell::new([Vec::new(
 ///
 /// # Errors
 ///
-/// Before any time has passed: [`ChainError::NoTimeline`], [`ChainError::NoSystem`],
-/// [`ChainError::Advancing`], [`ChainError::EndOfTime`], or the error of the first poll. If a system
-/// fails later, all the time still passes, and the first such error is given at the end.
+/// Before any time has passed: [`ChainError::NoTimeline`], [`ChainError::Advancing`],
+/// [`ChainError::EndOfTime`], or the error of the first poll. If a system fails later, all the time
+/// still passes, and the first such error is given at the end. At a task that none of `systems` runs,
+/// time stops with [`ChainError::NoSystem`], and the task stays.
 pub fn advance(
     host: &mut dyn HostMut,
     ticks: u64,
@@ -86,10 +93,6 @@ pub fn advance(
 ) -> Result<(), ChainError> {
     let timeline = host.timeline_mut()?;
     let end = timeline.after(ticks)?;
-    let is_run = |phase: &&Phase| systems.iter().any(|it| it.phases().contains(phase));
-    if let Some(&phase) = timeline.phases.iter().find(|phase| !is_run(phase)) {
-        return Err(ChainError::NoSystem(phase));
-    }
     if std::mem::replace(&mut timeline.is_advancing, true) {
         return Err(ChainError::Advancing);
     }
@@ -113,16 +116,31 @@ impl Driver<'_, '_> {
             if !self.timeline()?.step_towards(end) {
                 return self.error.take().map_or(Ok(()), Err);
             }
-            while let Some(due) = self.timeline()?.take_due() {
-                let phase = due.timer.phase();
-                if let Some(system) =
-                    self.systems.iter_mut().find(|it| it.phases().contains(&phase))
-                    && let Err(error) = system.run(&mut self.host, due)
-                {
-                    self.error.get_or_insert(error);
+            self.run_what_is_due()?;
+        }
+    }
+
+    fn run_what_is_due(&mut self) -> Result<(), ChainError> {
+        let mut foreseen = None;
+        loop {
+            let timeline = self.host.timeline_mut()?;
+            let Some(due) = timeline.due().next() else { return Ok(()) };
+            let system = self.systems.iter_mut().find(|it| it.phases().contains(&due.timer.phase));
+            let Some(system) = system else { return Err(ChainError::NoSystem(due.timer.phase)) };
+            if foreseen.is_some_and(|last| due.timer <= last) {
+                timeline.start(&due);
+            } else {
+                let next = SmallVec::<[Due; 16]>::from_iter(timeline.due());
+                timeline.start(&due);
+                foreseen = next.last().map(|it| it.timer);
+                if next.len() > 1 {
+                    self.host.view(&mut |host| system.foresee(host, &next));
                 }
-                self.host.carry_out_commands();
             }
+            if let Err(error) = system.run(&mut self.host, due) {
+                self.error.get_or_insert(error);
+            }
+            self.host.carry_out_commands();
         }
     }
 

@@ -94,6 +94,12 @@ impl Hook {
         &self.label.key
     }
 
+    /// Whether it is a clone of `other`.
+    #[inline]
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.label, &other.label)
+    }
+
     /// Whether it is switched on.
     pub fn is_enabled(&self) -> bool {
         self.is_enabled

@@ -204,4 +204,14 @@ impl dyn HostMut + '_ {
     pub fn state_mut<T: Any>(&mut self, owner: Owner) -> Option<&mut T> {
         self.state_by_type_mut(owner, TypeId::of::<T>())?.downcast_mut()
     }
+
+    /// The same, for state that a view has shown to be there.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::Hidden`] if the host does not let it be changed.
+    #[inline]
+    pub fn writable<T: Any>(&mut self, owner: Owner) -> Result<&mut T, ChainError> {
+        self.state_mut(owner).ok_or_else(|| ChainError::Hidden(std::any::type_name::<&mut T>()))
+    }
 }

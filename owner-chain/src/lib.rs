@@ -17,6 +17,8 @@
 
 mod answer;
 mod chain;
+mod column;
+mod countdown;
 mod driver;
 mod error;
 mod events;
@@ -24,13 +26,17 @@ mod hook;
 mod host;
 mod placement;
 mod plain;
+mod poll;
+mod queue;
 mod registry;
 mod relay;
 mod round;
 mod timeline;
+mod watch;
 
 pub use answer::{Answer, Product, Site};
 pub use chain::{Chain, Found};
+pub use countdown::Countdown;
 pub use driver::{Changed, System, advance};
 pub use error::ChainError;
 pub use events::{Commands, Inbox};
@@ -38,6 +44,8 @@ pub use hook::{Failure, Hook, Hooks, SavedHook, Seam};
 pub use host::{AsHost, AsHostMut, Hidden, Host, HostMut, Owner, Record};
 pub use placement::{Doubt, Misplaced, Placement};
 pub use plain::PlainHost;
+pub use poll::Poll;
 pub use registry::Registry;
 pub use round::Round;
 pub use timeline::{Dice, Due, Phase, Tick, Timeline, Timer};
+pub use watch::Watch;

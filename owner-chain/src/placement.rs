@@ -32,6 +32,12 @@ impl Doubt {
         let belongs_on = host.lineage(owner).map(|(it, _)| it).find(|&it| may_have(it));
         (belongs_on != Some(owner)).then_some(Self { looked_for, belongs_on, is_certain: true })
     }
+
+    /// This doubt about a hook that can also work with no such state, as an attacker's can. Nothing
+    /// is left of it unless there is an owner that the hook seems to be meant for.
+    pub fn mere_suspicion(self) -> Option<Self> {
+        self.belongs_on.and(Some(Self { is_certain: false, ..self }))
+    }
 }
 
 /// A hook that is where its system does not look.

@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::fmt;
 
+use crate::column::{Column, States};
 use crate::{
     Chain, ChainError, Hidden, Hook, Hooks, Host, HostMut, Owner, Record, Registry, Timeline,
 };
@@ -13,6 +14,7 @@ use crate::{
 pub struct PlainHost {
     slots: Vec<Slot>,
     vacant: Vec<u32>,
+    columns: Vec<(TypeId, Box<dyn Column>)>,
     registry: Registry,
     timeline: Timeline,
 }
@@ -36,23 +38,6 @@ struct Entry {
     /// Whether its hooks have ever been lent out, and whether those of an ancestor have.
     may_have_hooks: bool,
     may_have_hooks_above: bool,
-    states: Vec<(TypeId, Box<dyn State>)>,
-}
-
-trait State: Any + Send + Sync {
-    fn boxed_clone(&self) -> Box<dyn State>;
-}
-
-impl<T: Any + Clone + Send + Sync> State for T {
-    fn boxed_clone(&self) -> Box<dyn State> {
-        Box::new(self.clone())
-    }
-}
-
-impl Clone for Box<dyn State> {
-    fn clone(&self) -> Self {
-        (**self).boxed_clone()
-    }
 }
 
 const REUSE: u64 = 1 << 32;
@@ -93,11 +78,12 @@ impl PlainHost {
         let mut doomed = vec![owner];
         while let Some(owner) = doomed.pop() {
             doomed.extend(
-                self.slots[index(owner)].entry.take().into_iter().flat_map(|it| it.children),
+                self.slots[owner.slot()].entry.take().into_iter().flat_map(|it| it.children),
             );
+            self.columns.iter_mut().for_each(|(_, column)| column.discard(owner));
             // A slot that has run out of ids is retired.
             if owner.to_bits().checked_add(REUSE).is_some() {
-                self.vacant.push(index(owner) as u32);
+                self.vacant.push(owner.slot() as u32);
             }
         }
         Ok(())
@@ -188,18 +174,17 @@ impl PlainHost {
         owner: Owner,
         state: T,
     ) -> Result<(), ChainError> {
-        self.remove::<T>(owner);
-        let states = &mut self.entry_mut(owner)?.states;
-        states.reserve_exact(1);
-        states.push((TypeId::of::<T>(), Box::new(state)));
+        self.entry_mut(owner)?;
+        if self.states_mut::<T>().is_none() {
+            self.columns.push((TypeId::of::<T>(), Box::new(States::<T>::new())));
+        }
+        self.states_mut().into_iter().zip([state]).for_each(|(all, it)| all.insert(owner, it));
         Ok(())
     }
 
     /// Takes an owner's state of the type `T` away.
     pub fn remove<T: Any>(&mut self, owner: Owner) -> Option<T> {
-        let states = &mut self.entry_mut(owner).ok()?.states;
-        let place = states.iter().position(|(kind, _)| *kind == TypeId::of::<T>())?;
-        <Box<dyn Any>>::downcast(states.remove(place).1).ok().map(|state| *state)
+        self.states_mut()?.remove(owner)
     }
 
     /// An owner's state of the type `T`, to change.
@@ -227,23 +212,36 @@ impl PlainHost {
 
     #[inline]
     fn entry(&self, owner: Owner) -> Option<&Entry> {
-        self.slots.get(index(owner)).filter(|slot| slot.owner == owner)?.entry.as_ref()
+        self.slots.get(owner.slot()).filter(|slot| slot.owner == owner)?.entry.as_ref()
     }
 
     #[inline]
     fn entry_mut(&mut self, owner: Owner) -> Result<&mut Entry, ChainError> {
-        self.find_mut(owner).ok_or(ChainError::NoOwner(owner))
+        let slot = self.slots.get_mut(owner.slot()).filter(|slot| slot.owner == owner);
+        slot.and_then(|slot| slot.entry.as_mut()).ok_or(ChainError::NoOwner(owner))
     }
 
     #[inline]
-    fn find_mut(&mut self, owner: Owner) -> Option<&mut Entry> {
-        self.slots.get_mut(index(owner)).filter(|slot| slot.owner == owner)?.entry.as_mut()
+    fn column(&self, kind: TypeId) -> Option<&dyn Column> {
+        Some(&*self.columns.iter().find(|it| it.0 == kind)?.1)
+    }
+
+    #[inline]
+    fn column_mut(&mut self, kind: TypeId) -> Option<&mut dyn Column> {
+        Some(&mut *self.columns.iter_mut().find(|it| it.0 == kind)?.1)
+    }
+
+    fn states_mut<T: Any>(&mut self) -> Option<&mut States<T>> {
+        <dyn Any>::downcast_mut(self.column_mut(TypeId::of::<T>())?)
     }
 }
 
-#[inline]
-fn index(owner: Owner) -> usize {
-    (owner.to_bits() % REUSE) as usize
+impl Owner {
+    /// Its slot in a plain host.
+    #[inline]
+    pub(crate) fn slot(self) -> usize {
+        (self.to_bits() % REUSE) as usize
+    }
 }
 
 impl Host for PlainHost {
@@ -256,8 +254,7 @@ impl Host for PlainHost {
 
     #[inline]
     fn state_by_type(&self, owner: Owner, kind: TypeId) -> Result<Option<&dyn Any>, Hidden> {
-        let state = self.entry(owner).and_then(|entry| entry.states.iter().find(|it| it.0 == kind));
-        Ok(state.map(|(_, state)| &**state as &dyn Any))
+        Ok(self.column(kind).and_then(|column| column.get(owner)))
     }
 
     fn registry(&self) -> &Registry {
@@ -270,12 +267,13 @@ impl Host for PlainHost {
     }
 
     fn each_owner_with(&self, kind: TypeId, visit: &mut dyn FnMut(Owner)) -> Result<(), Hidden> {
-        let has = |entry: &Entry| match kind == TypeId::of::<Hooks>() {
-            true => !entry.hooks.as_slice().is_empty(),
-            false => entry.states.iter().any(|it| it.0 == kind),
-        };
-        let slots = self.slots.iter().filter(|slot| slot.entry.as_ref().is_some_and(has));
-        slots.for_each(|slot| visit(slot.owner));
+        if kind == TypeId::of::<Hooks>() {
+            let has_hooks =
+                |&it: &Owner| self.entry(it).is_some_and(|it| !it.hooks.as_slice().is_empty());
+            self.owners().filter(has_hooks).for_each(visit);
+        } else if let Some(column) = self.column(kind) {
+            column.each_owner(visit);
+        }
         Ok(())
     }
 }
@@ -288,8 +286,7 @@ impl HostMut for PlainHost {
 
     #[inline]
     fn state_by_type_mut(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any> {
-        let (_, state) = self.find_mut(owner)?.states.iter_mut().find(|it| it.0 == kind)?;
-        Some(&mut **state)
+        self.column_mut(kind)?.get_mut(owner)
     }
 
     #[inline]

@@ -1,12 +1,12 @@
 //! The clock, the tasks that wait on it, and the dice.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeSet;
 
 use oorandom::Rand32;
 use serde::{Deserialize, Serialize};
 
-use crate::{ChainError, Owner};
+use crate::queue::Queue;
+use crate::{ChainError, Owner, Watch};
 
 /// How many times in a row a task may schedule another for the tick that is running.
 const MAX_GENERATIONS: u16 = 1_000;
@@ -29,11 +29,11 @@ pub struct Phase(pub u8);
 /// A scheduled task, to cancel it by. Timers sort in the order in which their tasks run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Timer {
-    at: Tick,
-    phase: Phase,
+    pub(crate) at: Tick,
+    pub(crate) phase: Phase,
     /// Counts every task ever scheduled. An owner's id would not do, since loading changes it.
-    sequence: u64,
-    slot: u32,
+    pub(crate) sequence: u64,
+    pub(crate) slot: u32,
 }
 
 impl Timer {
@@ -59,7 +59,7 @@ pub struct Due {
     /// What is to be done, in its system's own terms.
     pub task: u64,
     /// How many tasks of its own tick led to it.
-    generation: u16,
+    pub(crate) generation: u16,
 }
 
 /// A seeded source of chance, which gives the same rolls on every platform. A copy gives the rolls
@@ -103,12 +103,8 @@ pub struct Timeline {
     pub dice: Dice,
     now: Tick,
     next_sequence: u64,
-    /// It may still hold timers that were cancelled.
-    queue: BinaryHeap<Reverse<Timer>>,
-    slots: Vec<Option<Due>>,
-    vacant: Vec<u32>,
-    /// Every phase that a task has ever had.
-    pub(crate) phases: Vec<Phase>,
+    queue: Queue,
+    pub(crate) watches: BTreeSet<Watch>,
     #[serde(skip)]
     pub(crate) is_advancing: bool,
     /// The generation of a task that is scheduled for the present tick.
@@ -128,9 +124,15 @@ impl Timeline {
 
     /// A number higher than any that it has given before, to order things by when their owners' ids
     /// must not.
+    #[inline]
     pub fn next_sequence(&mut self) -> u64 {
         self.next_sequence = self.next_sequence.wrapping_add(1);
         self.next_sequence
+    }
+
+    /// Sees to it that all later sequence numbers are above this one, which a save has brought.
+    pub fn skip_sequence_to(&mut self, sequence: u64) {
+        self.next_sequence = self.next_sequence.max(sequence);
     }
 
     /// Schedules `task` for `delay` ticks from now. The system that has `phase` will run it.
@@ -139,6 +141,7 @@ impl Timeline {
     ///
     /// [`ChainError::Runaway`] if tasks have scheduled each other with no delay 1,000 times in a
     /// row, or a million times in one tick. Also [`ChainError::EndOfTime`].
+    #[inline]
     pub fn schedule(
         &mut self,
         delay: u64,
@@ -152,67 +155,62 @@ impl Timeline {
         }
         self.offspring += u32::from(generation > 0);
         let at = self.after(delay)?;
-        if !self.phases.contains(&phase) {
-            self.phases.push(phase);
-        }
-        let is_vacant = |slot: &u32| matches!(self.slots.get(*slot as usize), Some(None));
-        let slot = self.vacant.pop().filter(is_vacant).unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() as u32 - 1
-        });
-        let timer = Timer { at, phase, sequence: self.next_sequence(), slot };
-        self.slots[slot as usize] = Some(Due { timer, owner, task, generation });
-        self.queue.push(Reverse(timer));
-        Ok(timer)
+        let timer = Timer { at, phase, sequence: self.next_sequence(), slot: 0 };
+        Ok(self.queue.push(Due { timer, owner, task, generation }))
     }
 
-    /// Takes a task back, unless it has run or been cancelled.
-    pub fn cancel(&mut self, timer: Timer) -> Option<Due> {
-        let due = self.take(timer)?;
-        if self.queue.len() / 2 > self.slots.len() {
-            let is_waiting =
-                |timer: Timer, slot: &Option<Due>| slot.is_some_and(|it| it.timer == timer);
-            self.queue.retain(|&Reverse(it)| {
-                self.slots.get(it.slot as usize).is_some_and(|slot| is_waiting(it, slot))
-            });
-        }
-        Some(due)
+    /// Adds a [`Watch`], unless it has just that one.
+    pub fn watch(&mut self, phase: Phase, owners: [Owner; 2], task: u64) {
+        self.watches.insert(Watch { phase, task, owners });
+    }
+
+    /// Removes that watch, if it has it.
+    pub fn unwatch(&mut self, phase: Phase, owners: [Owner; 2], task: u64) {
+        self.watches.remove(&Watch { phase, task, owners });
+    }
+
+    /// Takes a task back, and says whether it was still waiting.
+    pub fn cancel(&mut self, timer: Timer) -> bool {
+        self.queue.remove(timer)
     }
 
     /// Gives each waiting task the owner that `remap` makes of its own, as after a load. The order
     /// of tasks stays.
     pub fn remap(&mut self, mut remap: impl FnMut(Owner) -> Owner) {
-        self.slots.iter_mut().flatten().for_each(|due| due.owner = remap(due.owner));
+        self.queue.owners_mut().for_each(|owner| *owner = remap(*owner));
+        let watches =
+            self.watches.iter().map(|&it| Watch { owners: it.owners.map(&mut remap), ..it });
+        self.watches = watches.collect();
     }
 
+    #[inline]
     pub(crate) fn after(&self, ticks: u64) -> Result<Tick, ChainError> {
-        self.now.0.checked_add(ticks).map(Tick).ok_or(ChainError::EndOfTime)
+        match self.now.0.checked_add(ticks) {
+            Some(at) => Ok(Tick(at)),
+            None => Err(ChainError::EndOfTime),
+        }
     }
 
-    /// The next task of the present tick.
-    pub(crate) fn take_due(&mut self) -> Option<Due> {
-        while let Some(&Reverse(timer)) = self.queue.peek().filter(|next| next.0.at <= self.now) {
-            self.queue.pop();
-            if let Some(due) = self.take(timer) {
-                self.generation = due.generation.saturating_add(1);
-                return Some(due);
-            }
-        }
-        None
+    /// Some of the tasks of the present tick that run next, all of one phase. They stay where they are.
+    #[inline]
+    pub(crate) fn due(&mut self) -> impl Iterator<Item = Due> {
+        let now = self.now;
+        self.queue.front().take_while(move |due| due.timer.at <= now)
+    }
+
+    /// Takes the first of those, to run it.
+    #[inline]
+    pub(crate) fn start(&mut self, due: &Due) {
+        self.queue.remove(due.timer);
+        self.generation = due.generation.saturating_add(1);
     }
 
     /// Moves on to the next tick that has a task, or to `end`. False if there is nothing left to do.
     pub(crate) fn step_towards(&mut self, end: Tick) -> bool {
-        let next = self.queue.peek().map(|next| next.0.at).filter(|&at| at <= end);
+        let next = self.queue.front().next().map(|due| due.timer.at).filter(|&at| at <= end);
         if next.is_none_or(|at| at > self.now) {
             (self.now, self.generation, self.offspring) = (next.unwrap_or(end), 0, 0);
         }
         next.is_some()
-    }
-
-    fn take(&mut self, timer: Timer) -> Option<Due> {
-        let due = self.slots.get_mut(timer.slot as usize)?.take_if(|due| due.timer == timer)?;
-        self.vacant.push(timer.slot);
-        Some(due)
     }
 }

@@ -16,6 +16,11 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("affinity", &["adapter-kit", "health"]),
     ("health-stats", &["adapter-kit", "health"]),
     ("pool-attributes", &["adapter-kit", "health"]),
+    ("status-effects", &["document", "owner-chain"]),
+    ("potency", &["adapter-kit", "status-effects"]),
+    ("resistance", &["adapter-kit", "status-effects"]),
+    ("status-modifiers", &["adapter-kit", "status-effects"]),
+    ("status-health", &["document", "health", "status-effects"]),
     ("bevy", &["core", "owner-chain"]),
     ("cli", &["game-attributes", "document"]),
 ];

@@ -203,3 +203,25 @@ fn a_snapshot_takes_a_patch_and_refuses_what_does_not_fit() {
     let corrupt = Health::restore(&patched, &serde_json::from_str(&text).unwrap());
     assert!(matches!(corrupt, Err(HealthError::Mismatch(_))));
 }
+
+#[test]
+fn a_type_is_reflected_to_an_attacker_of_other_rules_as_its_first() {
+    let rules = "health = { damage_types = ['fire'], profiles.it.reflect = 0.5 }";
+    let (mut host, hero) = lone([]);
+    let imp = host.spawn_with(HealthRules::from_toml(rules).unwrap().health("it").unwrap());
+    let receipt = host.hit(imp, &Hit::of("fire", 20).by(hero)).unwrap();
+    assert_eq!((receipt.lost, receipt.reflected.as_ref().map(|it| it.lost)), (20, Some(10)));
+}
+
+#[test]
+fn wakings_do_not_pile_up() {
+    let rules = "health.shields = { long.duration = 1000000, short.duration = 5 }";
+    let mut host = PlainHost::new();
+    let owner = host.spawn_with(HealthRules::from_toml(rules).unwrap().plain_health(1));
+    host.add_shield(owner, "long", 1).unwrap();
+    for _ in 0..1_000 {
+        host.add_shield(owner, "short", 1).unwrap();
+        host.advance(10).unwrap();
+    }
+    assert!(serde_json::to_string(host.timeline().unwrap()).unwrap().len() < 5_000);
+}

@@ -3,4 +3,5 @@
 mod health;
 #[path = "../common/log.rs"]
 mod log;
+mod statuses;
 mod time;

@@ -12,7 +12,7 @@ use crate::Round;
 const OTHER_SECTIONS: [&str; 6] =
     ["health", "statuses", "recipes", "crafting", "adapters", "migrations"];
 /// What an archetype says to them.
-const OTHERS_OF_ARCHETYPE: [&str; 3] = ["health", "statuses", "adapters"];
+const OTHERS_OF_ARCHETYPE: [&str; 3] = ["health", "immune_to", "adapters"];
 
 impl RulesBuilder {
     /// Adds the definitions of one file.
@@ -67,8 +67,7 @@ fn named<T>(
 }
 
 fn read_modifiers(list: Option<&Node>, problems: &mut Problems) -> Vec<ModifierDef> {
-    let items = list.map(|list| list.items(problems)).unwrap_or_default();
-    items.iter().filter_map(|item| ModifierDef::read(item, problems)).collect()
+    list.and_then(|list| Vec::from_node(list, problems)).unwrap_or_default()
 }
 
 /// Reads a definition that is either the value of `key` alone, or a table with `key` and notes.
@@ -136,8 +135,8 @@ impl AttributeDef {
     }
 }
 
-impl ModifierDef {
-    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+impl FromNode for ModifierDef {
+    fn from_node(node: &Node, problems: &mut Problems) -> Option<Self> {
         let (notes, [attribute, value, tag, when, labels, capture]) =
             node.definition(["attribute", "value", "tag", "when", "labels", "capture"], problems);
         let attribute = node.require("attribute", attribute, problems);

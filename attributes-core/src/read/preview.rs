@@ -3,7 +3,9 @@
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 
-use attributes_owner_chain::{Chain, Hidden, Host, HostMut, Owner, Record, Registry};
+use attributes_owner_chain::{
+    Chain, ChainError, Hidden, Host, HostMut, Owner, Record, Registry, Timeline,
+};
 
 use super::{NOBODY, Reader, ValueChange};
 use crate::{Batch, Error, HostedSet, ReadAttributes};
@@ -109,6 +111,14 @@ impl Host for Draft<'_> {
 
     fn registry(&self) -> &Registry {
         self.host.registry()
+    }
+
+    fn timeline(&self) -> Result<&Timeline, ChainError> {
+        self.host.timeline()
+    }
+
+    fn each_owner_with(&self, kind: TypeId, visit: &mut dyn FnMut(Owner)) -> Result<(), Hidden> {
+        self.host.each_owner_with(kind, visit)
     }
 }
 

@@ -8,6 +8,7 @@ mod rows;
 mod season6;
 mod sheet;
 mod stat_query;
+mod statuses;
 mod timing;
 
 use std::path::PathBuf;
@@ -33,6 +34,9 @@ struct Cli {
     /// Time hits and heals, and health as time passes
     #[arg(long, conflicts_with_all = ["row", "season6", "hosts"])]
     hits: bool,
+    /// Time a frame of running statuses
+    #[arg(long, conflicts_with_all = ["row", "season6", "hosts", "hits"])]
+    statuses: bool,
     /// Time game-attributes alone on the Season 6 rules in this folder
     #[arg(long, value_name = "FOLDER", conflicts_with = "row")]
     season6: Option<PathBuf>,
@@ -46,6 +50,7 @@ fn main() {
     let table = match &cli.season6 {
         Some(folder) => season6::measure(folder),
         None if cli.hits => hits::measure(),
+        None if cli.statuses => statuses::measure(),
         None if cli.hosts => hosts::measure(),
         None => side_by_side(if cli.row.is_empty() {
             clap::ValueEnum::value_variants()

@@ -1,7 +1,7 @@
 //! The events of all systems, in one list and one shape.
 
 use attributes_document::{Problems, Text};
-use game_attributes::{HealthEvent, Hook, Inbox, Registry};
+use game_attributes::{HealthEvent, Hook, Inbox, Registry, StatusEvent};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -11,24 +11,29 @@ use super::step::Done;
 const KINDS: &[&str] = &[
     "hit", "healed", "died", "spared", "revived", "shield_added", "shield_broken", "shield_ended",
     "pool_changed", "max_changed",
+    "applied", "refreshed", "stacked", "immune", "resisted", "ticked", "changed", "suspended", "resumed",
+    "ended",
 ];
 
 /// An inbox that gets each event as a table of `owner`, `at`, `kind`, and the fields of that kind.
 pub(super) fn subscribe(registry: &mut Registry) -> Inbox<Value> {
     let inbox = Inbox::new();
     registry.subscribers_mut().add(listener::<HealthEvent>(inbox.clone()));
+    registry.subscribers_mut().add(listener::<StatusEvent>(inbox.clone()));
     inbox
 }
 
 fn listener<E: Serialize + 'static>(inbox: Inbox<Value>) -> Hook {
     Hook::handler("happenings", move |event: &E, _, _| {
         let Value::Object(mut event) = json!(event) else { return Ok(()) };
-        if let Some(Value::Object(change)) = event.remove("change") {
-            for (kind, fields) in change {
-                event.insert("kind".into(), kind.into());
-                event.extend(fields.as_object().cloned().unwrap_or_default());
+        let (kind, fields) = match event.remove("change").unwrap_or_default() {
+            Value::Object(change) => {
+                change.into_iter().next().map(|it| (it.0.into(), it.1)).unwrap_or_default()
             }
-        }
+            kind => (kind, Value::Null),
+        };
+        event.insert("kind".into(), kind);
+        event.extend(fields.as_object().cloned().unwrap_or_default());
         inbox.push(event.into());
         Ok(())
     })

@@ -6,6 +6,7 @@ mod happening;
 mod health;
 mod owners;
 mod stage;
+mod statuses;
 mod step;
 mod time;
 mod write;

@@ -1,9 +1,9 @@
 //! The steps that make, move and equip owners.
 
-use attributes_document::{Fields, FromNode, Node, Problem, Problems, Text, Value};
+use attributes_document::{Fields, Node, Problem, Problems, Text};
 use game_attributes::{
     AttributeSet, Chain, Failure, Hook, HostedSet, ModifierProvider, Modifiers, Owner, Query,
-    ReadAttributes, Touches, Watcher, WriteHealth,
+    ReadAttributes, Touches, Watcher,
 };
 use serde_json::json;
 
@@ -71,22 +71,8 @@ struct Spawn {
     archetype: Option<Text>,
     parent: Option<Text>,
     has_attributes: bool,
-    health: Option<Life>,
+    health: Option<Node>,
     adapters: Vec<Text>,
-}
-
-enum Life {
-    Profile(Text),
-    Plain(u64),
-}
-
-impl FromNode for Life {
-    fn from_node(node: &Node, problems: &mut Problems) -> Option<Self> {
-        match node.value() {
-            Value::String(_) => node.text(problems).map(Self::Profile),
-            _ => u64::from_node(node, problems).map(Self::Plain),
-        }
-    }
 }
 
 impl Spawn {
@@ -118,25 +104,25 @@ impl Spawn {
 
     fn equip(&self, stage: &mut Stage, owner: Owner, Step { span: at, .. }: &Step) -> Done {
         let adapters = self.adapters.iter().map(|name| adapter(stage, name));
-        let adapters = adapters.collect::<Result<Vec<_>, _>>()?;
+        let mut adapters = adapters.collect::<Result<Vec<_>, _>>()?;
         let Stage { host, rules, cast, .. } = stage;
         host.set_parent(owner, cast.find(&self.parent)?).at(at)?;
-        let mut health = None;
         if let Some(name) = &self.archetype {
-            let mut outfit = rules.outfit(name).at(name.span())?;
-            health = outfit.health.take();
+            let outfit = rules.outfit(name).at(name.span())?;
+            adapters.retain(|it| !outfit.hooks.iter().any(|own| own.key() == it.key()));
             outfit.give(host, owner).at(at)?;
         } else if self.has_attributes {
             host.insert(owner, HostedSet::from(AttributeSet::new(&rules.attributes))).at(at)?;
         }
-        let health = match &self.health {
-            Some(Life::Profile(name)) => Some(rules.health.health(name).at(name.span())?),
-            Some(Life::Plain(max)) => Some(rules.health.plain_health(*max)),
-            None => health,
-        };
-        let has_health = health.map(|it| host.insert(owner, it)).transpose().at(at)?.is_some();
-        adapters.into_iter().try_for_each(|hook| host.attach(owner, hook)).at(at)?;
-        if has_health { host.refresh_health(owner).at(at) } else { Ok(()) }
+        let mut problems = Problems::default();
+        if let Some(health) =
+            self.health.as_ref().and_then(|it| rules.health.read_health(it, &mut problems))
+        {
+            host.insert(owner, health).at(at)?;
+        }
+        problems.or(())?;
+        rules.allow_statuses(host, owner).at(at)?;
+        adapters.into_iter().try_for_each(|hook| host.attach(owner, hook)).at(at)
     }
 }
 

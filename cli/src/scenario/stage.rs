@@ -8,7 +8,7 @@ use std::rc::Rc;
 use attributes_document::{Problem, Problems, Span, Text};
 use game_attributes::{
     BaseChange, Chain, Error, GameRules, Health, Host, HostedSet, Inbox, Owner, PlainHost,
-    ReadAttributes, Snapshot, Watcher, WriteAttributes,
+    ReadAttributes, Snapshot, Statuses, Watcher, WriteAttributes,
 };
 
 use super::happening;
@@ -93,7 +93,11 @@ impl Stage {
         let host = &self.host;
         let of = |owner| {
             let values = host.attributes(owner).and_then(|reader| reader.values());
-            let states = (host.state::<HostedSet>(owner), host.state::<Health>(owner));
+            let states = (
+                host.state::<HostedSet>(owner),
+                host.state::<Health>(owner),
+                host.state::<Statuses>(owner),
+            );
             format!("{:?}", (owner, host.record(owner), states, values))
         };
         host.owners().map(of).chain([format!("{:?}", host.timeline())]).collect()

@@ -5,7 +5,7 @@ use game_attributes::{Owner, parse_number};
 
 use super::stage::Stage;
 use super::write::Write;
-use super::{expect, health, owners, time, write};
+use super::{expect, health, owners, statuses, time, write};
 
 pub(super) struct Step {
     pub(super) span: Span,
@@ -39,8 +39,15 @@ pub(super) fn on_owner(run: impl Fn(&mut Stage, Owner, &Span) -> Done + 'static)
 
 impl FromNode for Step {
     fn from_node(step: &Node, problems: &mut Problems) -> Option<Self> {
-        let kinds =
-            [owners::STEPS, write::STEPS, expect::STEPS, time::STEPS, health::STEPS].concat();
+        let kinds = [
+            owners::STEPS,
+            write::STEPS,
+            expect::STEPS,
+            time::STEPS,
+            health::STEPS,
+            statuses::STEPS,
+        ]
+        .concat();
         step.fields(problems, |it| {
             let name = step.require("do", it.node("do"), it.problems);
             let Some(read) = name.and_then(|name| name.word("step", &kinds, it.problems)) else {

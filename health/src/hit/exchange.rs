@@ -41,8 +41,9 @@ pub(crate) fn exchange(
     {
         let mut other = Draft::new(*attacker, health, timeline.now(), attackers_sheet, events)?;
         if stolen > 0.0 {
-            let heal = Heal { is_lifesteal: true, ..Heal::new(stolen).by(hit.attacker) };
-            *lifesteal = Some(other.heal(&heal, events)?);
+            let [carry, _] = other.state.carries;
+            let heal = Heal { is_lifesteal: true, carry, ..Heal::new(stolen).by(hit.attacker) };
+            other.state.carries[0] = lifesteal.insert(other.heal(&heal, events)?).remainder;
         }
         if returned > 0.0 {
             let back = (returned, spare, reflected.get_or_insert_default());
@@ -75,8 +76,13 @@ fn reflect(
 ) -> Result<(), HealthError> {
     let (Hit { single, mixed, .. }, parties) = (*strike.blow.hit, [victim.party, attacker.party]);
     let hit = Hit::new(0).by(strike.blow.victim).cause("reflect").indirect().crit(Crit::Never);
-    let hit = Hit { single, mixed, attacker_factor: Some(1.0), ..hit };
-    hit.unpack(&attacker.profile.combat, portions)?;
+    let hit =
+        Hit { single, mixed, attacker_factor: Some(1.0), carry: victim.state.carries[1], ..hit };
+    // Under other rules, a type that the attacker does not know is its first.
+    let kind = |name| attacker.profile.combat.damage_type(name).unwrap_or_default();
+    portions.clear();
+    portions.extend(hit.portions().map(|(name, amount)| Portion { kind: kind(name), amount }));
+    portions.sort_unstable_by_key(Portion::order);
     let dice = strike.blow.now.dice;
     let mut back =
         Strike::new((&hit, portions), (Some(&parties[0]), &parties[1]), attacker, dice, impact);
@@ -84,6 +90,7 @@ fn reflect(
     back.blow.share_out(amount);
     let has_landed = back.land(attacker, events)?;
 
+    victim.state.carries[1] = back.impact.remainder;
     let length = events.len();
     strike.blow.now.dice = back.blow.now.dice;
     strike.conclude(victim, events)?;

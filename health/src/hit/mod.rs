@@ -154,7 +154,8 @@ impl<'a> Hit<'a> {
         self.single.into_iter().chain(self.mixed.iter().map(|&(name, amount)| (Some(name), amount)))
     }
 
-    /// Validates it, and lists its portions as a victim of these rules takes them.
+    /// Validates it, and lists its portions in the order of these rules' damage types, so that the
+    /// order in which they were given changes nothing.
     #[inline(always)]
     fn unpack(&self, combat: &Combat, portions: &mut Vec<Portion>) -> Result<(), HealthError> {
         portions.clear();
@@ -163,6 +164,9 @@ impl<'a> Hit<'a> {
         }
         for &(name, amount) in self.mixed {
             portions.push(Portion::new(combat, Some(name), amount)?);
+        }
+        if portions.len() > 1 {
+            portions.sort_unstable_by_key(Portion::order);
         }
         HealthError::carry(self.carry)?;
         if let Some(factor) = self.attacker_factor {

@@ -230,6 +230,10 @@ impl<'a> Blow<'a> {
 }
 
 impl Portion {
+    pub(super) fn order(&self) -> (DamageType, u64) {
+        (self.kind, self.amount.to_bits())
+    }
+
     #[inline(always)]
     pub(super) fn new(
         combat: &Combat,

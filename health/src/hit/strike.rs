@@ -22,7 +22,7 @@ pub(super) struct Strike<'a> {
     pub(super) ruled: u16,
     /// The key of the rule that vetoed the death.
     pub(super) spared_by: Option<&'a str>,
-    /// What shields and health took, before any execution or veto.
+    /// What shields and health took, without an execution, or the point that the undying keep.
     dealt: u64,
     /// Where the event of the hit belongs, which cannot be written until any veto is known.
     event_at: usize,
@@ -310,8 +310,11 @@ impl<'a> Strike<'a> {
         }
         (self.impact.lost, self.blow.health) = (lost, life.gauge());
         self.note(Stage::Health, amount_of(lost));
+        let is_kept =
+            victim.state.life.current == 0 && victim.state.is_protected(Protection::Undying, now);
+        self.dealt -= u64::from(is_kept && !self.impact.is_executed);
         if self.dealt > 0 {
-            life.interrupt(&profile.life, now);
+            victim.state.life.interrupt(&profile.life, now);
             for shield in &mut victim.state.shields {
                 shield.pool.interrupt(&profile.combat.shield(shield.id).pool, now);
             }
@@ -385,7 +388,7 @@ impl<'a> Strike<'a> {
                 events,
             );
         } else {
-            victim.state.life.put(left);
+            victim.state.life.current = left;
             self.impact.lost -= left;
             self.note(Stage::Death, amount_of(self.impact.lost));
             victim.tell(events, || HealthChange::Spared { rule: self.spared_by.map(String::from) });

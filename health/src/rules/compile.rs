@@ -64,6 +64,9 @@ fn damage_types<'a>(names: &'a [Text], check: &mut Check<'_>) -> &'a [Text] {
 }
 
 fn types(listed: Option<&[Text]>, known: &[Text], check: &mut Check<'_>) -> Types {
+    if listed.is_some_and(<[_]>::is_empty) {
+        check.refuse("types", "is empty: leave it out for all");
+    }
     let mut bit =
         |name| Some(1 << check.find("damage type", name, known.iter().map(Text::as_str))?);
     Types(listed.map_or(u64::MAX, |it| it.iter().filter_map(&mut bit).fold(0, |a, b: u64| a | b)))

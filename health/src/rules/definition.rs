@@ -242,13 +242,26 @@ impl FromNode for RateDef {
     fn from_node(node: &Node, problems: &mut Problems) -> Option<Self> {
         let default = Self::default();
         if !matches!(node.value(), Value::Table(_)) {
-            return Some(Self { amount: f64::from_node(node, problems)?, ..default });
+            return Some(Self { amount: Points::from_node(node, problems)?.0, ..default });
         }
         Some(node.fields(problems, |it| Self {
-            amount: it.or("amount", default.amount),
+            amount: it.get("amount").map_or(default.amount, |Points(amount)| amount),
             per: it.or("per", default.per),
             delay: it.or("delay", default.delay),
         }))
+    }
+}
+
+/// A number that a percentage would be misread as: `"2%"` is 0.02, and no share of a maximum.
+struct Points(f64);
+
+impl FromNode for Points {
+    fn from_node(node: &Node, problems: &mut Problems) -> Option<Self> {
+        if matches!(node.value(), Value::String(text) if text.contains('%')) {
+            let help = "for a share of the maximum, have a `health-stats` adapter work it out";
+            problems.push(node.problem("a rate is in points, and not in percent").help(help));
+        }
+        f64::from_node(node, problems).map(Self)
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use attributes_document::{Check, Files, FromNode, Node, Notes, Problems, Text};
+use attributes_document::{Check, Files, FromNode, Node, Notes, Problems, Text, Value};
 use attributes_owner_chain::Round;
 
 pub use definition::{
@@ -51,7 +51,7 @@ pub(crate) struct Combat {
 }
 
 /// A place in [`Combat::damage_types`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct DamageType(usize);
 
 /// Some of the damage types.
@@ -123,9 +123,7 @@ impl HealthRules {
     ///
     /// As [`load`](Self::load).
     pub fn from_files(files: &Files) -> Result<Self, Problems> {
-        let (_, mut problems) = files.documents()?;
-        let rules = Self::read(files, &mut problems);
-        problems.or(rules)
+        files.read(Self::read)
     }
 
     /// The same, for whoever reads other sections too. If it adds a problem, the result serves only
@@ -156,6 +154,18 @@ impl HealthRules {
         health
     }
 
+    /// A new health as a file names it: by a profile, or by the maximum of a plain one.
+    pub fn read_health(&self, node: &Node, problems: &mut Problems) -> Option<Health> {
+        let Value::String(name) = node.value() else {
+            return u64::from_node(node, problems).map(|max| self.plain_health(max));
+        };
+        if !self.profiles.contains_key(name.as_str()) {
+            let name = node.text(problems)?;
+            problems.unknown("health profile", &name, self.profiles());
+        }
+        self.health(name).ok()
+    }
+
     /// The names of the profiles, in alphabetical order.
     pub fn profiles(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.profiles.keys().map(|name| &**name)
@@ -164,6 +174,13 @@ impl HealthRules {
     /// The names of the damage types.
     pub fn damage_types(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.plain.combat.damage_types.iter().map(|name| &**name)
+    }
+
+    /// Adds a problem unless `name` is a damage type.
+    pub fn check_damage_type(&self, name: &Text, problems: &mut Problems) {
+        if !self.damage_types().any(|it| it == name.as_str()) {
+            problems.unknown("damage type", name, self.damage_types());
+        }
     }
 
     /// Adds a problem unless `name` is health, a shield, or a pool of some profile.

@@ -19,11 +19,11 @@
 #[doc(no_inline)]
 pub use attributes_core::*;
 #[doc(no_inline)]
-pub use attributes_document::Fields;
+pub use attributes_document::{Fields, FromNode};
 #[doc(no_inline)]
 pub use attributes_owner_chain::*;
 
-use attributes_document::{FromNode, Value};
+use attributes_document::Value;
 
 /// Turns an attribute into the answer of a seam. Nothing in it has a default, since only the game
 /// knows what 40 strength is worth.

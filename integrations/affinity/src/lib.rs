@@ -53,9 +53,7 @@ impl AffinityAdapter {
     ) -> Result<Self, Problems> {
         let mut problems = Problems::default();
         let types = types.into_iter().map(Into::into).map(|name: Text| {
-            if !health.damage_types().any(|known| known == name.as_str()) {
-                problems.unknown("damage type", &name, health.damage_types());
-            }
+            health.check_damage_type(&name, &mut problems);
             name.to_string()
         });
         let types = Some(types.collect());

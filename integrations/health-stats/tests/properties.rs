@@ -33,7 +33,7 @@ proptest! {
         let rules = HealthRules::from_toml("health.profiles.it.pools.mana = {}").unwrap();
         let mut host = PlainHost::new();
         let [hero, wolf] = [(); 2].map(|()| host.spawn_with(rules.health("it").unwrap()));
-        host.refresh_health(hero).unwrap();
+        host.heal(hero, &Heal::new(0)).unwrap();
         for mapping in mappings(&mut host, hero, &answers) {
             host.attach(hero, HealthStatAdapter::new(stat.of(pool), mapping).into_hook("it")).unwrap();
         }

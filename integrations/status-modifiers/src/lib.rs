@@ -1,0 +1,108 @@
+//! A status that is in effect attaches a bundle, with `magnitude` and `stacks` as its parameters.
+//!
+//! - **Placement:** on the receiver itself, the owner that has the statuses. Attaching it anywhere
+//!   else is refused. The bundle goes to the one set that serves the receiver, under the key
+//!   `status:` and the status's id.
+//! - **Range:** any. If the set refuses the bundle, as for a cycle, that is logged once.
+//!
+//! ```
+//! use attributes_adapter_kit::*;
+//! use attributes_status_effects::*;
+//! use attributes_status_modifiers::StatusModifierAdapter;
+//!
+//! let rules = Rules::from_toml(r#"
+//!     attributes.attack = 100
+//!     bundles.fury.params = { magnitude = 0, stacks = 0 }
+//!     bundles.fury.modifiers = [{ attribute = "attack", tag = "percent", value = "magnitude * stacks" }]
+//! "#)?;
+//! let statuses = StatusRules::from_toml("statuses.fury = { duration = 9, magnitude = 0.25, stacking = 'stack' }")?;
+//! let adapter = StatusModifierAdapter::default().with("fury", rules.bundle("fury")?);
+//!
+//! let mut host = PlainHost::new();
+//! let hero = host.spawn_with(HostedSet::from(AttributeSet::new(&rules)));
+//! host.insert(hero, Statuses::new(&statuses))?;
+//! host.attach(hero, adapter.into_hook("status-modifiers"))?;
+//! host.apply_status(hero, &Application::of("fury").stacks(2))?;
+//! assert_eq!(host.attributes(hero)?.get("attack")?, 150.0);
+//! # Ok::<(), Failure>(())
+//! ```
+
+mod tether;
+
+use std::collections::BTreeMap;
+
+use attributes_adapter_kit::{
+    Bundle, BundleDef, Error, Failure, FromNode, HostMut, ModifierDef, Node, Problem, Problems,
+    ReadAttributes, Rules, WriteAttributes,
+};
+use attributes_status_effects::{Standing, StatusEffect};
+
+pub use tether::StatusModifierSystem;
+
+/// A [`StatusEffect`] that keeps a bundle attached for each status that has one.
+#[derive(Clone, Debug, Default)]
+pub struct StatusModifierAdapter(BTreeMap<String, Bundle>);
+
+impl StatusModifierAdapter {
+    /// This adapter, with a bundle for one more status. It need have neither parameter.
+    #[must_use]
+    pub fn with(mut self, status: &str, bundle: Bundle) -> Self {
+        self.0.insert(status.into(), bundle);
+        self
+    }
+
+    /// The same for a status of a rules file, if it has the key `bundle` or `modifiers`.
+    #[must_use]
+    pub fn read(self, rules: &Rules, name: &str, status: &Node, problems: &mut Problems) -> Self {
+        let (at, bundle) = match (status.get("bundle"), status.get("modifiers")) {
+            (None, None) => return self,
+            (Some(node), None) => (node, node.text(problems).map(|name| rules.bundle(&name))),
+            (None, Some(node)) => {
+                let empty = BundleDef::new().param("magnitude", 1).param("stacks", 1);
+                let modifiers = Vec::<ModifierDef>::from_node(node, problems);
+                (
+                    node,
+                    modifiers.map(|it| {
+                        Bundle::new(rules, it.into_iter().fold(empty, BundleDef::modifier))
+                    }),
+                )
+            }
+            (Some(_), Some(node)) => {
+                problems.push(node.problem("a status takes either `bundle` or `modifiers`"));
+                return self;
+            }
+        };
+        match bundle {
+            Some(Ok(bundle)) => return self.with(name, bundle),
+            Some(Err(Error::Invalid(found))) => problems.append(found),
+            Some(Err(error)) => problems.push(Problem::new(Some(at.span()), error.to_string())),
+            None => {}
+        }
+        self
+    }
+}
+
+impl StatusEffect for StatusModifierAdapter {
+    fn changed(&self, host: &mut dyn HostMut, standing: &Standing<'_>) -> Result<(), Failure> {
+        let Standing { owner, id, status, stacks, magnitude, .. } = *standing;
+        let Some(mut bundle) = self.0.get(status).cloned() else { return Ok(()) };
+        if stacks == 0 {
+            return match host.write(owner, |set| set.detach_key(&key(id))) {
+                Ok(_) | Err(Error::NotAttached { .. }) => Ok(()),
+                Err(error) => Err(error.into()),
+            };
+        }
+        for (param, value) in [("magnitude", magnitude), ("stacks", stacks.into())] {
+            if bundle.params().any(|it| it.0 == param && it.1 != value) {
+                bundle = bundle.with(param, value)?;
+            }
+        }
+        host.write(owner, |set| set.attach_as(&key(id), &bundle))?;
+        let holder = host.read(|host| host.attributes(owner).map(|it| it.owner()))?;
+        Ok(tether::tie(host, owner, holder, id)?)
+    }
+}
+
+fn key(id: u64) -> String {
+    format!("status:{id}")
+}
