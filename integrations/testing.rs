@@ -97,6 +97,12 @@ impl Forest {
         self.holder == self.subject && self.is_at_or_above(self.source, self.holder)
     }
 
+    /// Whether one that looks up the chain does.
+    pub(crate) fn is_heard_up_the_chain(&self) -> bool {
+        self.is_at_or_above(self.holder, self.subject)
+            && self.is_at_or_above(self.source, self.holder)
+    }
+
     /// Checks that `hook` is refused anywhere but on the subject, and that an audit says where it belongs.
     pub(crate) fn assert_only_the_subject_takes(&self, hook: &Hook) {
         let is_right = self.holder == self.subject;

@@ -8,7 +8,7 @@ use attributes_owner_chain::Hook;
 use crate::*;
 
 /// Each seam, and whether its systems are compiled in.
-const SEAMS: [(&str, bool); 8] = [
+const SEAMS: [(&str, bool); 10] = [
     ("attacker-damage", cfg!(feature = "health")),
     ("healing", cfg!(feature = "health")),
     ("affinity", cfg!(feature = "health")),
@@ -17,6 +17,8 @@ const SEAMS: [(&str, bool); 8] = [
     ("potency", cfg!(feature = "status-effects")),
     ("power", cfg!(feature = "status-effects")),
     ("resistance", cfg!(feature = "status-effects")),
+    ("crafting-level", cfg!(feature = "crafting")),
+    ("crafting-stats", cfg!(feature = "crafting")),
 ];
 
 /// None, if it has a problem or its system is not compiled in.
@@ -51,6 +53,14 @@ pub(crate) fn read(rules: &GameRules, name: &Text, it: &mut Fields<'_>) -> Optio
         #[cfg(feature = "resistance")]
         Some(("resistance", _)) => {
             filtered(rules, it).map(|it| ResistanceAdapter(it.0, it.1).into_hook(key))
+        }
+        #[cfg(feature = "crafting-level")]
+        Some(("crafting-level", _)) => {
+            Some(CraftingLevelAdapter::read(attributes, &rules.crafting, it)?.into_hook(key))
+        }
+        #[cfg(feature = "crafting-stats")]
+        Some(("crafting-stats", _)) => {
+            Some(CraftingStatAdapter::read(attributes, &rules.crafting, it)?.into_hook(key))
         }
         other => {
             if let Some((seam, true)) = other {

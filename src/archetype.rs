@@ -20,6 +20,12 @@ pub struct Outfit {
     /// Its statuses, if the rules define any.
     #[cfg(feature = "status-effects")]
     pub statuses: Option<attributes_status_effects::Statuses>,
+    /// What lets it craft or be a station, if the rules define any recipe.
+    #[cfg(feature = "crafting")]
+    pub crafting: Option<attributes_crafting::Crafting>,
+    /// Its inventory, if the archetype gives it slots.
+    #[cfg(feature = "crafting")]
+    pub inventory: Option<attributes_crafting::SlottedInventory>,
     /// Its adapters, those of the archetypes that it extends first.
     pub hooks: Vec<Hook>,
 }
@@ -36,13 +42,13 @@ impl Outfit {
             host.hooks_mut(owner)?.add(hook);
         }
         #[cfg(feature = "health")]
-        if let Some(health) = self.health {
-            host.insert(owner, health)?;
-        }
+        self.health.map(|it| host.insert(owner, it)).transpose()?;
         #[cfg(feature = "status-effects")]
-        if let Some(statuses) = self.statuses {
-            host.insert(owner, statuses)?;
-        }
+        self.statuses.map(|it| host.insert(owner, it)).transpose()?;
+        #[cfg(feature = "crafting")]
+        self.crafting.map(|it| host.insert(owner, it)).transpose()?;
+        #[cfg(feature = "crafting")]
+        self.inventory.map(|it| host.insert(owner, it)).transpose()?;
         Ok(())
     }
 }
@@ -57,6 +63,10 @@ struct Archetype {
     health: Option<Node>,
     #[cfg(feature = "status-effects")]
     immune_to: Vec<Text>,
+    #[cfg(feature = "crafting")]
+    station: Option<Text>,
+    #[cfg(feature = "crafting")]
+    inventory: Option<u32>,
     adapters: Vec<Text>,
 }
 
@@ -74,6 +84,10 @@ impl Archetypes {
                 health: get(node, "health", problems),
                 #[cfg(feature = "status-effects")]
                 immune_to: get(node, "immune_to", problems).unwrap_or_default(),
+                #[cfg(feature = "crafting")]
+                station: get(node, "station", problems),
+                #[cfg(feature = "crafting")]
+                inventory: get(node, "inventory", problems),
                 adapters: get(node, "adapters", problems).unwrap_or_default(),
             };
             (name.to_string(), archetype)
@@ -87,6 +101,12 @@ impl Archetypes {
             archetype.health.as_ref().map(|it| rules.health.read_health(it, problems));
             #[cfg(feature = "status-effects")]
             archetype.immune_to.iter().for_each(|name| rules.statuses.check_name(name, problems));
+            #[cfg(feature = "crafting")]
+            if let Some((name, Err(error))) =
+                archetype.station.as_ref().map(|it| (it, rules.crafting.station(it)))
+            {
+                problems.push(Problem::new(name.span(), error.to_string()));
+            }
             for name in
                 archetype.adapters.iter().filter(|it| !rules.adapters.contains_key(it.as_str()))
             {
@@ -126,6 +146,16 @@ impl Archetypes {
                 .and_then(|it| rules.health.read_health(it, &mut Problems::default())),
             #[cfg(feature = "status-effects")]
             statuses: None,
+            #[cfg(feature = "crafting")]
+            crafting: (rules.crafting.recipes().len() > 0)
+                .then(|| crate::Crafting::new(&rules.crafting))
+                .and_then(|it| match self.lineage(name).find_map(|it| it.station.as_ref()) {
+                    Some(kind) => it.station(kind).ok(),
+                    None => Some(it),
+                }),
+            #[cfg(feature = "crafting")]
+            inventory: (self.lineage(name).find_map(|it| it.inventory))
+                .map(|slots| crate::SlottedInventory::new(&rules.crafting, slots as usize)),
             hooks: hooks.filter_map(|it| rules.adapters.get(it.as_str())?.clone()).collect(),
         };
         #[cfg(feature = "status-effects")]

@@ -20,6 +20,12 @@ pub use attributes_adapter_kit::{Mapping, Miss};
 pub use attributes_affinity::*;
 #[cfg(feature = "attacker-damage")]
 pub use attributes_attacker_damage::*;
+#[cfg(feature = "crafting")]
+pub use attributes_crafting::*;
+#[cfg(feature = "crafting-level")]
+pub use attributes_crafting_level::*;
+#[cfg(feature = "crafting-stats")]
+pub use attributes_crafting_stats::*;
 #[cfg(feature = "healing")]
 pub use attributes_healing::*;
 #[cfg(feature = "health")]
@@ -50,6 +56,8 @@ mod manual {
     mod health {}
     #[doc = include_str!("../docs/statuses.md")]
     mod statuses {}
+    #[doc = include_str!("../docs/crafting.md")]
+    mod crafting {}
     #[doc = include_str!("../docs/adapters.md")]
     mod adapters {}
     #[doc = include_str!("../docs/your-own-seam.md")]

@@ -22,6 +22,9 @@ pub struct GameRules {
     pub statuses: attributes_status_effects::StatusRules,
     #[cfg(feature = "status-effects")]
     pub(crate) effects: crate::statuses::Effects,
+    /// The sections `[crafting]` and `[recipes]`.
+    #[cfg(feature = "crafting")]
+    pub crafting: attributes_crafting::CraftingRules,
     /// `None` for one whose system is not compiled in.
     pub(crate) adapters: BTreeMap<String, Option<Hook>>,
     archetypes: Archetypes,
@@ -62,6 +65,8 @@ impl GameRules {
             attributes_status_effects::StatusRules::read(&files, &mut problems),
             files.section("statuses", &[], &mut Problems::default()),
         );
+        #[cfg(feature = "crafting")]
+        let crafting = attributes_crafting::CraftingRules::read(&files, &mut problems);
         let attributes = match Rules::from_files(files) {
             Ok(attributes) => attributes,
             Err(mut found) => {
@@ -77,6 +82,8 @@ impl GameRules {
             statuses,
             #[cfg(feature = "status-effects")]
             effects: Default::default(),
+            #[cfg(feature = "crafting")]
+            crafting,
             adapters: BTreeMap::new(),
             archetypes,
         };

@@ -30,6 +30,8 @@ pub trait Advance: AsHostMut {
                 &mut attributes_status_modifiers::StatusModifierSystem,
                 #[cfg(feature = "status-effects")]
                 &mut attributes_status_effects::StatusSystem::default(),
+                #[cfg(feature = "crafting")]
+                &mut attributes_crafting::CraftingSystem,
                 own,
             ],
         )

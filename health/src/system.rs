@@ -9,7 +9,7 @@ use std::any::{TypeId, type_name};
 use std::cell::Cell;
 
 use attributes_owner_chain::{
-    ChainError, Changed, Countdown, Due, Host, HostMut, Owner, Phase, Poll, System,
+    ChainError, Changed, Countdown, Due, Host, HostMut, Owner, Phase, Poll, Readers, System,
 };
 
 use crate::party::Party;
@@ -26,8 +26,7 @@ pub struct HealthSystem(Lists);
 
 #[derive(Default)]
 struct Lists {
-    /// In order, each owner that the hooks of another have read, and that other.
-    readers: Vec<(Owner, Owner)>,
+    readers: Readers<Owner>,
     candidates: Vec<Owner>,
     /// Those that need writing to, each after its place in the order.
     stale: Vec<(u64, Owner)>,
@@ -78,10 +77,7 @@ impl Lists {
             }
             Changed::Owners(written) => {
                 for &owner in written {
-                    let first = readers.partition_point(|it| it.0 < owner);
-                    candidates.extend(
-                        readers[first..].iter().take_while(|it| it.0 == owner).map(|it| it.1),
-                    );
+                    candidates.extend(readers.of(owner));
                     if !matches!(host.state_by_type(owner, TypeId::of::<Health>()), Ok(None)) {
                         candidates.push(owner);
                     }
@@ -90,20 +86,12 @@ impl Lists {
                 candidates.dedup();
             }
         }
-        let (now, known) = (host.timeline()?.now(), readers.len());
+        let now = host.timeline()?.now();
         for &owner in &*candidates {
             let poll = Poll::new(now);
             let Some(review) = Review::of(host, owner, &poll)? else { continue };
             stale.extend(review.is_stale.then_some((review.sequence, owner)));
-            poll.each_other(|read| {
-                if readers[..known].binary_search(&(read, owner)).is_err() {
-                    readers.push((read, owner));
-                }
-            });
-        }
-        if readers.len() > known {
-            readers.sort_unstable();
-            readers.dedup();
+            readers.note(&poll, owner);
         }
         Ok(())
     }

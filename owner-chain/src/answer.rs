@@ -32,6 +32,39 @@ pub struct Product {
 }
 
 impl Product {
+    /// Holds each of the results of [`Hook::answer`] to `range`, and multiplies. The range must not
+    /// reach below 0.
+    ///
+    /// # Errors
+    ///
+    /// The first among them.
+    #[inline(always)]
+    pub fn of(
+        answers: impl Iterator<Item = Result<Option<f64>, ChainError>>,
+        range: RangeInclusive<f64>,
+    ) -> Result<Self, ChainError> {
+        let mut product = Self { value: 1.0, has_zero: false, is_clamped: false };
+        let (mut first, mut others) = (None, None::<SmallVec<[f64; 8]>>);
+        for answer in answers {
+            let Some(answer) = answer? else { continue };
+            let held = match answer {
+                _ if answer <= *range.start() => *range.start(),
+                _ if answer > *range.end() => *range.end(),
+                _ => answer,
+            };
+            product.has_zero |= answer <= 0.0;
+            product.is_clamped |= held != answer;
+            if let Some(earlier) = first.replace(held) {
+                others.get_or_insert_default().push(earlier);
+            }
+        }
+        product.value = first.unwrap_or(1.0);
+        if let Some(others) = &mut others {
+            product.multiply(others);
+        }
+        Ok(product)
+    }
+
     #[inline(never)]
     fn multiply(&mut self, others: &mut SmallVec<[f64; 8]>) {
         others.push(self.value);
@@ -62,8 +95,7 @@ impl Hook {
 }
 
 impl Hooks {
-    /// Asks each implementer of `S`, holds its answer to `range`, and multiplies. The range must not
-    /// reach below 0.
+    /// The [`Product::of`] what each implementer of `S` answers.
     ///
     /// # Errors
     ///
@@ -74,25 +106,10 @@ impl Hooks {
         range: RangeInclusive<f64>,
         mut ask: impl FnMut(&S) -> Answer,
     ) -> Result<Product, ChainError> {
-        let mut product = Product { value: 1.0, has_zero: false, is_clamped: false };
-        let (mut first, mut others) = (None, None::<SmallVec<[f64; 8]>>);
-        for (hook, code) in self.implementing::<S>() {
-            let Some(answer) = hook.answer(|| ask(code))? else { continue };
-            let held = match answer {
-                _ if answer <= *range.start() => *range.start(),
-                _ if answer > *range.end() => *range.end(),
-                _ => answer,
-            };
-            product.has_zero |= answer <= 0.0;
-            product.is_clamped |= held != answer;
-            if let Some(earlier) = first.replace(held) {
-                others.get_or_insert_default().push(earlier);
-            }
-        }
-        product.value = first.unwrap_or(1.0);
-        if let Some(others) = &mut others {
-            product.multiply(others);
-        }
-        Ok(product)
+        let answers = self.implementing::<S>().map(
+            #[inline(always)]
+            |(hook, code)| hook.answer(|| ask(code)),
+        );
+        Product::of(answers, range)
     }
 }

@@ -13,7 +13,7 @@ use crate::relay::Relay;
 use crate::{ChainError, Due, Host, HostMut, Owner, Phase, Tick, Timeline};
 
 /// Polls of one tick end after this many rounds in which each finds something to change.
-const MAX_POLLS: usize = 32;
+const MAX_POLLS: usize = 1_000;
 
 /// Something that acts as time passes.
 pub trait System {

@@ -51,7 +51,8 @@ pub enum ChainError {
     Advancing,
     /// A stored number changes each time that it is polled.
     #[error(
-        "the numbers of {0} never settle: one depends on itself, as a maximum on its own ratio"
+        "the numbers of {0} never settle: one feeds on itself, as a maximum that follows its own ratio \
+         does, or a status that follows the power that it gives"
     )]
     Unsettled(Owner),
     /// Tasks keep scheduling each other with no time passing.

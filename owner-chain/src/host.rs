@@ -13,6 +13,9 @@ use crate::{ChainError, Commands, Hooks, Registry, Timeline};
 pub struct Owner(u64);
 
 impl Owner {
+    /// The id that no host gives to an owner.
+    pub const NOBODY: Self = Self(u64::MAX);
+
     /// The owner with this id.
     #[inline]
     pub const fn from_bits(bits: u64) -> Self {

@@ -44,7 +44,7 @@ pub use hook::{Failure, Hook, Hooks, SavedHook, Seam};
 pub use host::{AsHost, AsHostMut, Hidden, Host, HostMut, Owner, Record};
 pub use placement::{Doubt, Misplaced, Placement};
 pub use plain::PlainHost;
-pub use poll::Poll;
+pub use poll::{Poll, Readers};
 pub use registry::Registry;
 pub use round::Round;
 pub use timeline::{Dice, Due, Phase, Tick, Timeline, Timer};

@@ -74,17 +74,55 @@ impl Poll {
         self.until.set(at.into_iter().chain(self.until.get()).min());
     }
 
-    /// Hands `visit` each owner but the site's whose state was read. Some may come twice.
-    #[inline]
-    pub fn each_other(&self, visit: impl FnMut(Owner)) {
-        self.others.borrow().iter().copied().for_each(visit);
-    }
-
     /// In how many ticks time alone changes something that was read, unless `pending` ends by then.
     #[inline]
     pub fn wake(&self, pending: Countdown) -> Option<u64> {
         let ticks = self.until.get()?.0 - self.now.0;
         pending.left(self.now).is_none_or(|left| left == 0 || ticks < left).then_some(ticks)
+    }
+}
+
+/// Which stored numbers have read which other owners, so that a write leads to no poll but theirs.
+#[derive(Debug)]
+pub struct Readers<K> {
+    /// Each owner that was read, and by what. They are in order up to `sorted`.
+    pairs: Vec<(Owner, K)>,
+    sorted: usize,
+}
+
+impl<K> Default for Readers<K> {
+    fn default() -> Self {
+        Self { pairs: Vec::new(), sorted: 0 }
+    }
+}
+
+impl<K: Copy + Ord> Readers<K> {
+    /// Forgets them all.
+    pub fn clear(&mut self) {
+        self.pairs.clear();
+        self.sorted = 0;
+    }
+
+    /// Notes that `reader` has read what `poll` has seen read, but for its own site.
+    #[inline]
+    pub fn note(&mut self, poll: &Poll, reader: K) {
+        for &read in poll.others.borrow().iter() {
+            if self.pairs[..self.sorted].binary_search(&(read, reader)).is_err() {
+                self.pairs.push((read, reader));
+            }
+        }
+    }
+
+    /// Those that have read `owner`.
+    #[inline]
+    pub fn of(&mut self, owner: Owner) -> impl Iterator<Item = K> {
+        if self.sorted < self.pairs.len() {
+            self.pairs.sort_unstable();
+            self.pairs.dedup();
+            self.sorted = self.pairs.len();
+        }
+        let first = self.pairs.partition_point(|it| it.0 < owner);
+        self.pairs[first..].iter().take_while(move |it| it.0 == owner).map(|it| it.1)
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Bound;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ChainError, Host, HostMut, Owner, Phase};
+use crate::{ChainError, Host, HostMut, Owner, Phase, Timeline};
 
 /// Something that the [`Timeline`](crate::Timeline) keeps for a system to poll.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -31,13 +31,11 @@ impl Watch {
         is_stale: impl Fn(&dyn Host, Self) -> Result<bool, ChainError>,
         mut renew: impl FnMut(&mut dyn HostMut, Self) -> Result<bool, ChainError>,
     ) -> Result<(), ChainError> {
-        let first = Self { phase, task: 0, owners: [Owner::from_bits(0); 2] };
-        let mut from = Bound::Included(first);
+        let mut last = None;
         loop {
             let stale = host.read(|host| {
-                let watches = host.timeline()?.watches.range((from, Bound::Unbounded));
-                let mut own = watches.take_while(|it| it.phase == phase);
-                own.find_map(|&it| {
+                let mut own = host.timeline()?.watches_after(phase, last);
+                own.find_map(|it| {
                     is_stale(host, it).map(|is_stale| is_stale.then_some(it)).transpose()
                 })
                 .transpose()
@@ -46,7 +44,23 @@ impl Watch {
             if !renew(host, watch)? {
                 host.timeline_mut()?.watches.remove(&watch);
             }
-            from = Bound::Excluded(watch);
+            last = Some(watch);
         }
+    }
+}
+
+impl Timeline {
+    /// The watches of a phase, in order.
+    pub fn watches(&self, phase: Phase) -> impl Iterator<Item = Watch> {
+        self.watches_after(phase, None)
+    }
+
+    fn watches_after(&self, phase: Phase, last: Option<Watch>) -> impl Iterator<Item = Watch> {
+        let first = Watch { phase, task: 0, owners: [Owner::from_bits(0); 2] };
+        let from = last.map_or(Bound::Included(first), Bound::Excluded);
+        self.watches
+            .range((from, Bound::Unbounded))
+            .copied()
+            .take_while(move |it| it.phase == phase)
     }
 }

@@ -38,7 +38,7 @@ pub enum StatusOutcome {
     Stacked,
     /// It met an immunity, a status that blocks it, the end of diminishing returns, or the dead.
     Immune,
-    /// It would have lasted no time.
+    /// It would have lasted no time, or is weaker than all that `strongest` has room for.
     Resisted,
 }
 

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use attributes_owner_chain::{ChainError, Owner};
 
+use crate::application::measure;
 use crate::operation::{Operation, Receiver};
 use crate::rules::StatusRule;
 use crate::state::Part;
-use crate::{Application, Ending, StatusOutcome};
+use crate::{Application, Ending, Incoming, StatusOutcome};
 
 impl Operation<'_> {
     /// Makes `inside` those who have an aura of `source`.
@@ -33,17 +34,13 @@ impl Operation<'_> {
                 continue;
             };
             let Ok(rule) = receiver.rules.find(aura.status) else { continue };
-            let base = aura.magnitude.unwrap_or(rule.def.magnitude);
-            let is_current = |part: &Part| part.strength.base == base;
-            self.remove_parts(&receiver, Ending::LeftAura, |rule, it| {
-                is_ours(rule, it) && !is_current(it)
-            })?;
-            let has_it = !self
-                .pick(&receiver, |rule, it| it.parts.iter().any(|it| is_ours(rule, it)))?
-                .is_empty();
-            let is_refused =
-                |outcome| matches!(outcome, StatusOutcome::Immune | StatusOutcome::Resisted);
-            if has_it || !is_refused(self.apply(&receiver, rule, aura, true)?) {
+            let held =
+                self.pick(&receiver, |rule, it| it.parts.iter().any(|it| is_ours(rule, it)))?;
+            let outcome = match held.first() {
+                Some(&(id, rule)) => self.adjust_aura(&receiver, rule, id, aura)?,
+                None => self.apply(&receiver, rule, aura, true)?,
+            };
+            if !matches!(outcome, StatusOutcome::Immune | StatusOutcome::Resisted) {
                 members.push(owner);
             }
         }
@@ -53,6 +50,32 @@ impl Operation<'_> {
             false => auras.insert(aura.status.into(), members),
         };
         Ok(())
+    }
+
+    /// Gives what an aura has given another magnitude or number of stacks, in place.
+    fn adjust_aura(
+        &mut self,
+        receiver: &Receiver,
+        rule: &StatusRule,
+        id: u64,
+        aura: &Application<'_>,
+    ) -> Result<StatusOutcome, ChainError> {
+        let (base, stacks) =
+            (aura.magnitude.unwrap_or(rule.def.magnitude), rule.stacks_of(aura.stacks));
+        let is_stale = |it: &Part| {
+            it.is_aura
+                && it.source == aura.source
+                && (it.strength.base, it.stacks) != (base, stacks)
+        };
+        if !self.pick(receiver, |_, it| it.id == id && it.parts.iter().any(is_stale))?.is_empty() {
+            let status = Incoming { rule, receiver: receiver.owner, source: aura.source };
+            let strength = self.host.read(|host| measure(host, status, base))?;
+            self.weaken(receiver, id, Ending::LeftAura, |status, _| {
+                let stale = status.parts.iter_mut().filter(|it| is_stale(it));
+                stale.for_each(|it| (it.strength, it.stacks) = (strength, stacks));
+            })?;
+        }
+        Ok(StatusOutcome::Refreshed)
     }
 
     pub(crate) fn end_auras(&mut self, source: &Receiver) -> Result<(), ChainError> {

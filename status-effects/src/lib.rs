@@ -28,6 +28,7 @@ mod application;
 mod aura;
 mod error;
 mod event;
+mod follow;
 mod operation;
 mod read;
 mod rules;

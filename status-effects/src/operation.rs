@@ -200,10 +200,14 @@ impl Operation<'_> {
             }
         };
         let is_removed = |it: &StatusRule, part: &Part| {
-            it.id != rule.id && !part.is_aura && it.is_any(&rule.def.removes)
+            it.id != rule.id
+                && it.is_any(&rule.def.removes)
+                && (!part.is_aura || it.is_any(&rule.def.blocks))
         };
         self.remove_parts(receiver, Ending::Displaced, is_removed)?;
-        let id = self.make_place(receiver, rule, source)?;
+        let Some(id) = self.make_place(receiver, rule, source, is_aura)? else {
+            return Ok(StatusOutcome::Immune);
+        };
         let now = self.host.timeline_mut()?.now();
         if !is_aura {
             self.statuses(receiver)?.diminish(rule, &admitted, now);
@@ -218,7 +222,10 @@ impl Operation<'_> {
         let change = match outcome {
             StatusOutcome::Applied => StatusChange::Applied { stacks },
             StatusOutcome::Stacked => StatusChange::Stacked { stacks },
-            _ => StatusChange::Refreshed,
+            StatusOutcome::Refreshed => StatusChange::Refreshed,
+            _ => {
+                return self.tell(receiver, rule, source, StatusChange::Resisted).map(|()| outcome);
+            }
         };
         self.tell(receiver, rule, source, change)?;
         self.trigger(receiver, rule, source, Trigger::Apply);
@@ -228,13 +235,15 @@ impl Operation<'_> {
         self.call_effects(receiver, rule, id).map(|()| outcome)
     }
 
-    /// The id of the status that an application from `source` meets, which may be new and empty.
+    /// The id of the status that an application from `source` meets, which may be new and empty. An
+    /// aura finds none while there are too many sources, or two would push each other out at every call.
     fn make_place(
         &mut self,
         receiver: &Receiver,
         rule: &StatusRule,
         source: Option<Owner>,
-    ) -> Result<u64, ChainError> {
+        is_aura: bool,
+    ) -> Result<Option<u64>, ChainError> {
         let now = self.host.timeline_mut()?.now();
         let mut same = self.statuses(receiver)?.active.iter().filter(|it| it.rule == rule.id);
         let rivals = same.clone();
@@ -242,17 +251,20 @@ impl Operation<'_> {
             rule.def.per == Per::Target || it.parts.iter().any(|part| part.source == source)
         };
         if let Some(status) = same.find(is_met) {
-            return Ok(status.id);
+            return Ok(Some(status.id));
         }
         let is_full =
             rule.def.max_sources.is_some_and(|most| rivals.clone().count() >= most as usize);
+        if is_full && is_aura {
+            return Ok(None);
+        }
         let soonest = rivals.min_by_key(|it| it.parts.iter().map(|part| part.left(now)).max());
         if let Some(id) = soonest.filter(|_| is_full).map(|it| it.id) {
             self.remove_parts_of(receiver, id, Ending::Displaced, |_| true)?;
         }
         let id = self.host.timeline_mut()?.next_sequence();
         self.statuses(receiver)?.active.push(Status::new(id, rule.id));
-        Ok(id)
+        Ok(Some(id))
     }
 
     /// Removes the parts that `is_gone` picks, and says how many statuses lost any.
@@ -294,9 +306,7 @@ impl Operation<'_> {
         is_gone: impl Fn(&Part) -> bool,
     ) -> Result<(), ChainError> {
         self.weaken(receiver, id, why, |status, timeline| {
-            while let Some(index) = status.parts.iter().rposition(&is_gone) {
-                status.remove_part(index, timeline);
-            }
+            status.remove_parts(timeline, is_gone);
         })
     }
 

@@ -88,7 +88,7 @@ factor_seam! {
 /// Gives statuses their meaning: what they do while in effect, and at each tick.
 ///
 /// It is found on **the receiver itself**. Several are called in the order attached, after the
-/// statuses have changed and before their events. One that fails is skipped, and logged once.
+/// statuses have changed and before their events, though after the event of a tick. One that fails is skipped, and logged once.
 ///
 /// ```
 /// use attributes_status_effects::*;
@@ -131,6 +131,15 @@ pub trait StatusEffect: Send + Sync + 'static {
     ///
     /// Any.
     fn changed(&self, _host: &mut dyn HostMut, _standing: &Standing<'_>) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Hears that a status has come back from a snapshot, whose other effects are restored apart.
+    ///
+    /// # Errors
+    ///
+    /// Any.
+    fn restored(&self, _host: &mut dyn HostMut, _standing: &Standing<'_>) -> Result<(), Failure> {
         Ok(())
     }
 

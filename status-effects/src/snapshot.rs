@@ -49,7 +49,7 @@ impl StatusSnapshot {
     /// aura of a source that has none gave is dropped at the next step of time.
     pub fn remap(&mut self, mut remap: impl FnMut(Owner) -> Option<Owner>) {
         for part in self.statuses.iter_mut().flat_map(|status| &mut status.parts) {
-            let nobody = part.is_aura.then_some(Owner::from_bits(u64::MAX));
+            let nobody = part.is_aura.then_some(Owner::NOBODY);
             part.source = part.source.and_then(&mut remap).or(nobody);
         }
         for members in self.auras.values_mut() {
@@ -128,6 +128,8 @@ impl StatusSnapshot {
             status.arm(timeline, *owner, place);
             status.watch(rules.rule(status.rule), timeline, *owner, true);
         }
+        let standings =
+            Vec::from_iter(active.iter().map(|it| it.standing_on(*owner, rules.rule(it.rule))));
         let now = timeline.now().0;
         let diminished = self
             .diminished
@@ -141,6 +143,9 @@ impl StatusSnapshot {
             diminished: diminished.collect(),
             auras: self.auras.clone(),
         };
+        for standing in &standings {
+            receiver.each_effect(|effect| effect.restored(it.host, standing))?;
+        }
         Ok(())
     }
 }

@@ -133,7 +133,7 @@ impl Status {
         let size = |part: &Part| part.strength.magnitude.abs();
         let strongest = (!rule.has_stacks() && self.parts.len() > 1)
             .then(|| self.parts.iter().map(size).fold(0.0, f64::max));
-        let mut room = if rule.has_stacks() { rule.def.max_stacks } else { 1 };
+        let mut room = rule.stacks_of(u32::MAX);
         self.parts.iter().map(move |part| {
             let stacks =
                 if strongest.is_some_and(|it| size(part) < it) { 0 } else { part.stacks.min(room) };
@@ -199,19 +199,33 @@ impl Status {
     /// Takes all that it has on the timeline off it.
     #[cold]
     pub(crate) fn retire(&mut self, timeline: &mut Timeline, owner: Owner) {
-        (0..self.parts.len()).rev().for_each(|index| self.remove_part(index, timeline));
+        self.remove_parts(timeline, |_| true);
         self.wake.pause(timeline);
         [FOLLOW, AURA].into_iter().for_each(|phase| timeline.unwatch(phase, [owner; 2], self.id));
     }
 
-    pub(crate) fn remove_part(&mut self, index: usize, timeline: &mut Timeline) {
-        let Part { mut tick, mut end, .. } = self.parts.remove(index);
-        tick.pause(timeline);
-        end.pause(timeline);
+    pub(crate) fn remove_parts(
+        &mut self,
+        timeline: &mut Timeline,
+        is_gone: impl Fn(&Part) -> bool,
+    ) {
+        self.parts
+            .iter_mut()
+            .filter(|part| is_gone(part))
+            .for_each(|part| _ = part.discard(timeline));
+        self.parts.retain(|part| part.stacks > 0);
     }
 }
 
 impl Part {
+    /// Leaves it with no stacks and no tasks, and gives the time until it would have ticked.
+    pub(crate) fn discard(&mut self, timeline: &mut Timeline) -> Countdown {
+        self.end.pause(timeline);
+        self.tick.pause(timeline);
+        self.stacks = 0;
+        self.tick
+    }
+
     /// The time that it has left, as a number by which a permanent one comes last.
     pub(crate) fn left(&self, now: Tick) -> u64 {
         self.end.left(now).unwrap_or(u64::MAX)

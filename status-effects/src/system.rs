@@ -6,19 +6,20 @@
 use std::hint::black_box;
 
 use attributes_owner_chain::{
-    Chain, ChainError, Changed, Countdown, Due, Hooks, Host, HostMut, Owner, Phase, Poll, Site,
-    System, Watch,
+    Chain, ChainError, Changed, Countdown, Due, Hooks, Host, HostMut, Owner, Phase, System, Watch,
 };
-use smallvec::SmallVec;
 
-use crate::application::measure;
+use crate::follow::Followers;
 use crate::operation::{Operation, Receiver};
 use crate::state::{AURA, EXPIRE, FOLLOW, MAX_ID, Part, Status, Strength, TICK, saturate};
-use crate::{Ending, Incoming, StatusChange, StatusEffect, StatusTick, Statuses, Trigger};
+use crate::{Ending, StatusChange, StatusEffect, StatusTick, Statuses, Trigger};
 
 /// Lets time pass for statuses, when it is given to [`advance`](attributes_owner_chain::advance).
 #[derive(Default)]
-pub struct StatusSystem(Option<Receiver>);
+pub struct StatusSystem {
+    last: Option<Receiver>,
+    followers: Followers,
+}
 
 impl System for StatusSystem {
     fn phases(&self) -> &[Phase] {
@@ -26,15 +27,16 @@ impl System for StatusSystem {
     }
 
     fn run(&mut self, host: &mut dyn HostMut, due: Due) -> Result<(), ChainError> {
-        let is_found = host.read(|host| Receiver::find_in(&mut self.0, host, due.owner))?;
-        let Some(receiver) = self.0.as_ref().filter(|_| is_found) else { return Ok(()) };
+        let is_found = host.read(|host| Receiver::find_in(&mut self.last, host, due.owner))?;
+        let Some(receiver) = self.last.as_ref().filter(|_| is_found) else { return Ok(()) };
         let timer = Countdown::Running(due.timer);
         Operation::run(host, |it| match due.timer.phase() {
             TICK => tick(it, receiver, due.task, timer),
             EXPIRE => it.remove_parts_of(receiver, due.task % MAX_ID, Ending::Expired, |part| {
                 part.end == timer
             }),
-            _ => follow(it, receiver, due.task),
+            // To borrow its statuses is enough to have them polled at the end of the tick.
+            _ => it.statuses(receiver).map(drop),
         })
     }
 
@@ -57,11 +59,9 @@ impl System for StatusSystem {
 
     fn poll(&mut self, host: &mut dyn HostMut, changed: Changed<'_>) -> Result<(), ChainError> {
         if let Changed::Anything = changed {
-            Watch::each(host, AURA, is_aura_stale, |host, watch| {
-                on_watched(host, watch, drop_orphans)
-            })?;
+            Watch::each(host, AURA, is_aura_stale, drop_orphans)?;
         }
-        Watch::each(host, FOLLOW, is_follower_stale, |host, watch| on_watched(host, watch, follow))
+        self.followers.poll(host, changed)
     }
 }
 
@@ -96,6 +96,7 @@ fn tick(
     })?;
     let Some((rule, before)) = ticked.flatten() else { return Ok(()) };
     it.tell(receiver, rule, before.source, StatusChange::Ticked { amount: before.amount })?;
+    // Before its effects, so that the tick is told of before the hit that it makes.
     it.publish();
     let mut tick = before;
     receiver.each_effect(|effect| effect.tick(it.host, &mut tick))?;
@@ -106,20 +107,7 @@ fn tick(
     Ok(())
 }
 
-/// Runs `renew` on the status of a watch, and says whether that is still there.
-fn on_watched(
-    host: &mut dyn HostMut,
-    Watch { owners: [owner, _], task: id, .. }: Watch,
-    renew: fn(&mut Operation<'_>, &Receiver, u64) -> Result<(), ChainError>,
-) -> Result<bool, ChainError> {
-    let find = |host: &dyn Host| {
-        status(host, owner, id)?.map_or(Ok(None), |_| Receiver::find(host, owner))
-    };
-    let Some(receiver) = host.read(find)? else { return Ok(false) };
-    Operation::run(host, |it| renew(it, &receiver, id)).map(|()| true)
-}
-
-fn status(
+pub(crate) fn status(
     host: &dyn Host,
     owner: Owner,
     id: u64,
@@ -138,53 +126,18 @@ fn orphans(host: &dyn Host, status: &Status) -> impl Iterator<Item = Owner> {
     sources.filter(|&source| host.record(source).is_none())
 }
 
-fn drop_orphans(it: &mut Operation<'_>, receiver: &Receiver, id: u64) -> Result<(), ChainError> {
-    let gone = it.host.read(|host| {
-        status(host, receiver.owner, id)
-            .map(|it| Vec::from_iter(it.iter().flat_map(|it| orphans(host, it.1))))
+/// Says whether the status was still there.
+fn drop_orphans(
+    host: &mut dyn HostMut,
+    Watch { owners: [owner, _], task: id, .. }: Watch,
+) -> Result<bool, ChainError> {
+    let found = host.read(|host| {
+        let gone =
+            status(host, owner, id)?.map(|(_, status)| Vec::from_iter(orphans(host, status)));
+        Receiver::find(host, owner).map(|receiver| receiver.zip(gone))
     })?;
+    let Some((receiver, gone)) = found else { return Ok(false) };
     let is_orphan = |part: &Part| part.is_aura && part.source.is_some_and(|it| gone.contains(&it));
-    it.remove_parts_of(receiver, id, Ending::LeftAura, is_orphan)
-}
-
-/// What a status that follows its source should have.
-struct Followed {
-    strengths: SmallVec<[Strength; 4]>,
-    wake: Option<u64>,
-    is_stale: bool,
-}
-
-fn followed(host: &dyn Host, owner: Owner, id: u64) -> Result<Option<Followed>, ChainError> {
-    let Some((statuses, status)) = status(host, owner, id)? else { return Ok(None) };
-    let (rule, poll) = (statuses.rules.rule(status.rule), Poll::new(host.timeline()?.now()));
-    let strengths = status.parts.iter().map(|&Part { source, strength, .. }| match source {
-        Some(source) if host.record(source).is_none() => Ok(strength),
-        _ => poll.watch(Site { host, owner }, |site| {
-            measure(site.host, Incoming { rule, receiver: owner, source }, strength.base)
-        }),
-    });
-    let (strengths, wake) =
-        (strengths.collect::<Result<SmallVec<_>, _>>()?, poll.wake(status.wake));
-    let is_stale = wake.is_some() || status.parts.iter().map(|part| &part.strength).ne(&strengths);
-    Ok(Some(Followed { strengths, wake, is_stale }))
-}
-
-fn is_follower_stale(host: &dyn Host, watch: Watch) -> Result<bool, ChainError> {
-    Ok(followed(host, watch.owners[0], watch.task)?.is_none_or(|it| it.is_stale))
-}
-
-fn follow(it: &mut Operation<'_>, receiver: &Receiver, id: u64) -> Result<(), ChainError> {
-    let followed = it.host.read(|host| followed(host, receiver.owner, id))?;
-    let Some(Followed { strengths, wake, is_stale: true }) = followed else { return Ok(()) };
-    it.weaken(receiver, id, Ending::Removed, |status, timeline| {
-        status
-            .parts
-            .iter_mut()
-            .zip(strengths)
-            .for_each(|(part, strength)| part.strength = strength);
-        if wake.is_some() {
-            status.wake.set(timeline, wake);
-            status.wake.resume(timeline, FOLLOW, receiver.owner, id);
-        }
-    })
+    Operation::run(host, |it| it.remove_parts_of(&receiver, id, Ending::LeftAura, is_orphan))
+        .map(|()| true)
 }

@@ -124,6 +124,7 @@ pub trait WriteStatuses: AsHostMut {
         Operation::on(self.as_host_mut(), owner, |it, receiver| {
             it.statuses(receiver)?.is_dead = is_dead;
             if is_dead {
+                it.statuses(receiver)?.diminished.clear();
                 it.remove_parts(receiver, Ending::Death, |rule, _| !rule.def.survives_death)?;
                 it.end_auras(receiver)?;
             }
@@ -154,7 +155,16 @@ pub trait WriteStatuses: AsHostMut {
         })
     }
 
-    /// Puts a snapshot in the place of its statuses, with no event, effect or trigger. Restore what
+    /// Tells the effects of a status its standing again, if it is still there. That is for an effect
+    /// whose work has been undone, or belongs elsewhere now.
+    fn renew_effects(&mut self, owner: Owner, id: u64) -> Result<(), StatusError> {
+        Operation::on(self.as_host_mut(), owner, |it, receiver| {
+            let picked = it.pick(receiver, |_, status| status.id == id)?;
+            Ok(picked.iter().try_for_each(|&(id, rule)| it.call_effects(receiver, rule, id))?)
+        })
+    }
+
+    /// Puts a snapshot in the place of its statuses, with no event or trigger. Restore what
     /// their effects have changed, such as an attribute set, from the same moment.
     ///
     /// # Errors

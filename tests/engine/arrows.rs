@@ -21,6 +21,9 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("resistance", &["adapter-kit", "status-effects"]),
     ("status-modifiers", &["adapter-kit", "status-effects"]),
     ("status-health", &["document", "health", "status-effects"]),
+    ("crafting", &["document", "owner-chain"]),
+    ("crafting-level", &["adapter-kit", "crafting"]),
+    ("crafting-stats", &["adapter-kit", "crafting"]),
     ("bevy", &["core", "owner-chain"]),
     ("cli", &["game-attributes", "document"]),
 ];

@@ -151,7 +151,7 @@ fn ticks_allocate_nothing_once_warm() {
         host.apply_status(owner, &Application::of(name).duration(9_999).magnitude(1)).unwrap();
     }
     host.apply_status(owner, &Application::of("poison").duration(9_999).magnitude(1)).unwrap();
-    host.advance(1_000).unwrap();
+    (0..3).for_each(|_| host.advance(100).unwrap());
     assert_eq!(allocation_counter::measure(|| host.advance(100).unwrap()).count_total, 0);
 }
 

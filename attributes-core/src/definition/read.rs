@@ -12,7 +12,7 @@ use crate::Round;
 const OTHER_SECTIONS: [&str; 6] =
     ["health", "statuses", "recipes", "crafting", "adapters", "migrations"];
 /// What an archetype says to them.
-const OTHERS_OF_ARCHETYPE: [&str; 3] = ["health", "immune_to", "adapters"];
+const OTHERS_OF_ARCHETYPE: [&str; 5] = ["health", "immune_to", "inventory", "station", "adapters"];
 
 impl RulesBuilder {
     /// Adds the definitions of one file.

@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
 }
 
 /// The owner of a set that is in no host.
-pub(crate) const NOBODY: Owner = Owner::from_bits(u64::MAX);
+pub(crate) const NOBODY: Owner = Owner::NOBODY;
 
 /// The host of such a set.
 pub(crate) const NOWHERE: &dyn Host = &Nowhere;

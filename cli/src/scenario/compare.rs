@@ -8,7 +8,8 @@ use super::stage::Stage;
 use super::step::{Done, Number};
 
 /// The keys whose values are owners.
-const OWNERS: &[&str] = &["owner", "attacker", "healer", "killer", "source", "on", "belongs_on"];
+const OWNERS: &[&str] =
+    &["owner", "attacker", "healer", "killer", "source", "crafter", "place", "on", "belongs_on"];
 
 impl Stage {
     /// A table need list only some keys, and a list must be whole. `false` stands for nothing.

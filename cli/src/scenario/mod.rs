@@ -1,6 +1,7 @@
 //! `attributes test`: scenario files, the unit tests of a game's numbers.
 
 mod compare;
+mod crafting;
 mod expect;
 mod happening;
 mod health;

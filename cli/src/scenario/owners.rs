@@ -2,8 +2,8 @@
 
 use attributes_document::{Fields, Node, Problem, Problems, Text};
 use game_attributes::{
-    AttributeSet, Chain, Failure, Hook, HostedSet, ModifierProvider, Modifiers, Owner, Query,
-    ReadAttributes, Touches, Watcher,
+    AttributeSet, Chain, Crafting, Failure, Hook, HostedSet, ModifierProvider, Modifiers, Owner,
+    Purse, Query, ReadAttributes, SlottedInventory, Touches, Watcher,
 };
 use serde_json::json;
 
@@ -72,6 +72,9 @@ struct Spawn {
     parent: Option<Text>,
     has_attributes: bool,
     health: Option<Node>,
+    inventory: Option<u32>,
+    purse: Option<Vec<(Text, u64)>>,
+    station: Option<Text>,
     adapters: Vec<Text>,
 }
 
@@ -87,6 +90,9 @@ impl Spawn {
             parent: it.get("parent"),
             has_attributes,
             health: it.get("health"),
+            inventory: it.get("inventory"),
+            purse: it.get("purse"),
+            station: it.get("station"),
             adapters,
         }
     }
@@ -122,6 +128,20 @@ impl Spawn {
         }
         problems.or(())?;
         rules.allow_statuses(host, owner).at(at)?;
+        let crafting = host.remove(owner).unwrap_or_else(|| Crafting::new(&rules.crafting));
+        let crafting =
+            self.station.iter().try_fold(crafting, |it, kind| it.station(kind).at(kind.span()))?;
+        host.insert(owner, crafting).at(at)?;
+        if let Some(slots) = self.inventory {
+            host.insert(owner, SlottedInventory::new(&rules.crafting, slots as usize)).at(at)?;
+        }
+        if let Some(money) = &self.purse {
+            host.insert(
+                owner,
+                Purse(money.iter().map(|(name, it)| (name.to_string(), *it)).collect()),
+            )
+            .at(at)?;
+        }
         adapters.into_iter().try_for_each(|hook| host.attach(owner, hook)).at(at)
     }
 }

@@ -7,8 +7,9 @@ use std::rc::Rc;
 
 use attributes_document::{Problem, Problems, Span, Text};
 use game_attributes::{
-    BaseChange, Chain, Error, GameRules, Health, Host, HostedSet, Inbox, Owner, PlainHost,
-    ReadAttributes, Snapshot, Statuses, Watcher, WriteAttributes,
+    BaseChange, Chain, Crafting, Error, GameRules, Health, Host, HostedSet, Inbox, JobId, Owner,
+    PlainHost, Purse, ReadAttributes, SlottedInventory, Snapshot, Statuses, Watcher,
+    WriteAttributes,
 };
 
 use super::happening;
@@ -34,6 +35,8 @@ pub(super) struct Cast {
     owners: BTreeMap<String, Owner>,
     last: Option<Owner>,
     pub(super) snapshots: BTreeMap<String, Snapshot>,
+    /// Each with the owner of its queue.
+    pub(super) jobs: BTreeMap<String, (Owner, JobId)>,
 }
 
 impl Stage {
@@ -98,7 +101,9 @@ impl Stage {
                 host.state::<Health>(owner),
                 host.state::<Statuses>(owner),
             );
-            format!("{:?}", (owner, host.record(owner), states, values))
+            let stores = (host.state::<SlottedInventory>(owner), host.state::<Purse>(owner));
+            let crafting = (host.state::<Crafting>(owner), stores);
+            format!("{:?}", (owner, host.record(owner), states, crafting, values))
         };
         host.owners().map(of).chain([format!("{:?}", host.timeline())]).collect()
     }

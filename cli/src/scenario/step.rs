@@ -5,7 +5,7 @@ use game_attributes::{Owner, parse_number};
 
 use super::stage::Stage;
 use super::write::Write;
-use super::{expect, health, owners, statuses, time, write};
+use super::{crafting, expect, health, owners, statuses, time, write};
 
 pub(super) struct Step {
     pub(super) span: Span,
@@ -46,6 +46,7 @@ impl FromNode for Step {
             time::STEPS,
             health::STEPS,
             statuses::STEPS,
+            crafting::STEPS,
         ]
         .concat();
         step.fields(problems, |it| {

@@ -32,8 +32,8 @@ mod tether;
 use std::collections::BTreeMap;
 
 use attributes_adapter_kit::{
-    Bundle, BundleDef, Error, Failure, FromNode, HostMut, ModifierDef, Node, Problem, Problems,
-    ReadAttributes, Rules, WriteAttributes,
+    AttributeSet, Bundle, BundleDef, Error, Failure, FromNode, HostMut, ModifierDef, Node, Problem,
+    Problems, Rules, Text, WriteAttributes,
 };
 use attributes_status_effects::{Standing, StatusEffect};
 
@@ -58,7 +58,10 @@ impl StatusModifierAdapter {
             (None, None) => return self,
             (Some(node), None) => (node, node.text(problems).map(|name| rules.bundle(&name))),
             (None, Some(node)) => {
-                let empty = BundleDef::new().param("magnitude", 1).param("stacks", 1);
+                let empty =
+                    ["magnitude", "stacks"].into_iter().fold(BundleDef::new(), |it, param| {
+                        it.param(Text::new(param, Some(node.span().clone())), 1)
+                    });
                 let modifiers = Vec::<ModifierDef>::from_node(node, problems);
                 (
                     node,
@@ -72,6 +75,13 @@ impl StatusModifierAdapter {
                 return self;
             }
         };
+        // One that closes a cycle with the rules alone could never be attached.
+        let bundle = bundle.map(|it| {
+            it.and_then(|it| match AttributeSet::new(rules).attach(&it) {
+                Err(cycle @ Error::Cycle(_)) => Err(cycle),
+                _ => Ok(it),
+            })
+        });
         match bundle {
             Some(Ok(bundle)) => return self.with(name, bundle),
             Some(Err(Error::Invalid(found))) => problems.append(found),
@@ -86,9 +96,10 @@ impl StatusEffect for StatusModifierAdapter {
     fn changed(&self, host: &mut dyn HostMut, standing: &Standing<'_>) -> Result<(), Failure> {
         let Standing { owner, id, status, stacks, magnitude, .. } = *standing;
         let Some(mut bundle) = self.0.get(status).cloned() else { return Ok(()) };
-        if stacks == 0 {
+        let is_served = tether::tie(host, owner, id)?;
+        if stacks == 0 || !is_served {
             return match host.write(owner, |set| set.detach_key(&key(id))) {
-                Ok(_) | Err(Error::NotAttached { .. }) => Ok(()),
+                Ok(_) | Err(Error::NotAttached { .. } | Error::NoSource(_)) => Ok(()),
                 Err(error) => Err(error.into()),
             };
         }
@@ -97,9 +108,14 @@ impl StatusEffect for StatusModifierAdapter {
                 bundle = bundle.with(param, value)?;
             }
         }
-        host.write(owner, |set| set.attach_as(&key(id), &bundle))?;
-        let holder = host.read(|host| host.attributes(owner).map(|it| it.owner()))?;
-        Ok(tether::tie(host, owner, holder, id)?)
+        Ok(host.write(owner, |set| set.attach_as(&key(id), &bundle).map(drop))?)
+    }
+
+    fn restored(&self, host: &mut dyn HostMut, standing: &Standing<'_>) -> Result<(), Failure> {
+        if self.0.contains_key(standing.status) {
+            tether::tie(host, standing.owner, standing.id)?;
+        }
+        Ok(())
     }
 }
 

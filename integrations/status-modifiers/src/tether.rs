@@ -4,7 +4,7 @@ use attributes_adapter_kit::{
     ChainError, Changed, Due, Host, HostMut, Owner, Phase, ReadAttributes, System, Watch,
     WriteAttributes,
 };
-use attributes_status_effects::ReadStatuses;
+use attributes_status_effects::{ReadStatuses, WriteStatuses};
 
 use crate::key;
 
@@ -16,16 +16,13 @@ const TETHER: Phase = Phase(50);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StatusModifierSystem;
 
-pub(crate) fn tie(
-    host: &mut dyn HostMut,
-    receiver: Owner,
-    holder: Option<Owner>,
-    id: u64,
-) -> Result<(), ChainError> {
-    if let Some(holder) = holder.filter(|&it| it != receiver) {
+/// Watches where a receiver is, if it has no set of its own. Says whether any set serves it.
+pub(crate) fn tie(host: &mut dyn HostMut, receiver: Owner, id: u64) -> Result<bool, ChainError> {
+    let holder = host.read(|host| holder_for(host, receiver))?;
+    if holder != receiver {
         host.timeline_mut()?.watch(TETHER, [receiver, holder], id);
     }
-    Ok(())
+    Ok(holder != Owner::NOBODY)
 }
 
 impl System for StatusModifierSystem {
@@ -39,28 +36,32 @@ impl System for StatusModifierSystem {
 
     fn poll(&mut self, host: &mut dyn HostMut, changed: Changed<'_>) -> Result<(), ChainError> {
         let Changed::Anything = changed else { return Ok(()) };
-        let is_stale =
-            |host: &dyn Host, it: Watch| Ok(rightful_holder(host, it) != Some(it.owners[1]));
-        Watch::each(host, TETHER, is_stale, |host, watch| {
-            let (Watch { owners: [receiver, old], task: id, .. }, key) = (watch, key(watch.task));
-            let new = host.read(|host| rightful_holder(host, watch));
-            if let (Ok(bundle), Some(new)) = (host.write(old, |set| set.detach_key(&key)), new) {
-                // One that the status has attached there since is the newer.
-                _ = host.write(new, |set| {
-                    let bundle = set.detach_key(&key).unwrap_or(bundle);
-                    set.attach_as(&key, &bundle)
-                });
-            }
-            tie(host, receiver, new, id).map(|()| false)
-        })
+        Watch::each(
+            host,
+            TETHER,
+            is_stale,
+            |host, Watch { owners: [receiver, old], task: id, .. }| {
+                // Either may be gone, and then there is nothing to do for it.
+                _ = host.write(old, |set| set.detach_key(&key(id)));
+                _ = host.renew_effects(receiver, id);
+                Ok(false)
+            },
+        )
     }
 }
 
-/// The owner of the set that serves the receiver, while that has the status.
-fn rightful_holder(
+fn is_stale(
     host: &dyn Host,
-    Watch { owners: [receiver, _], task: id, .. }: Watch,
-) -> Option<Owner> {
-    host.statuses(receiver).ok()?.iter().find(|it| it.id() == id)?;
-    host.attributes(receiver).ok()?.owner()
+    Watch { owners: [receiver, holder], task: id, .. }: Watch,
+) -> Result<bool, ChainError> {
+    let has_it = host.statuses(receiver).is_ok_and(|all| all.iter().any(|it| it.id() == id));
+    Ok(!has_it || holder_for(host, receiver)? != holder)
+}
+
+/// The owner of the set that serves a receiver, or nobody.
+fn holder_for(host: &dyn Host, receiver: Owner) -> Result<Owner, ChainError> {
+    match host.attributes(receiver) {
+        Ok(reader) => Ok(reader.owner().unwrap_or(receiver)),
+        Err(error) => ChainError::pass_if_hidden(&error).map(|()| Owner::NOBODY),
+    }
 }

@@ -80,7 +80,7 @@ pub enum Per {
     Source,
 }
 
-/// What can dispel a status.
+/// What can dispel a status. In a file, a bare name is its type.
 #[derive(Clone, Debug, Default)]
 pub struct DispelDef {
     /// The type of dispel, such as `magic`. In a file the key is `type`.
@@ -218,6 +218,10 @@ impl FromNode for Duration {
             Value::String(word) if word.starts_with(char::is_alphabetic) => {
                 node.word("duration", &[("permanent", None)], problems).map(Self)
             }
+            Value::String(text) if text.ends_with(char::is_alphabetic) => {
+                problems.push(node.expected("a number of ticks with no unit, or \"permanent\""));
+                None
+            }
             _ => u64::from_node(node, problems).map(Some).map(Self),
         }
     }
@@ -225,6 +229,9 @@ impl FromNode for Duration {
 
 impl FromNode for DispelDef {
     fn from_node(node: &Node, problems: &mut Problems) -> Option<Self> {
+        if !matches!(node.value(), Value::Table(_)) {
+            return Some(Self { kind: node.text(problems)?, tier: 0 });
+        }
         node.fields(problems, |it| Some(Self { tier: it.or("tier", 0), kind: it.require("type")? }))
     }
 }

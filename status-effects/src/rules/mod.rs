@@ -61,6 +61,11 @@ impl StatusRule {
         tags.iter().any(|tag| self.is(tag))
     }
 
+    /// How many of the stacks that an application brings it can have.
+    pub(crate) fn stacks_of(&self, brought: u32) -> u32 {
+        if self.has_stacks() { brought.min(self.def.max_stacks) } else { 1 }
+    }
+
     pub(crate) fn has_stacks(&self) -> bool {
         matches!(self.def.stacking, Stacking::Stack | Stacking::Independent)
     }

@@ -1,0 +1,48 @@
+//! Amounts of items and of money.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// By name, how many. None is 0.
+pub(crate) type Amounts = BTreeMap<Arc<str>, u64>;
+
+/// Amounts of items and of money, by name. None is 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Goods {
+    /// What belongs in an inventory.
+    pub items: BTreeMap<Arc<str>, u64>,
+    /// What belongs in a wallet.
+    pub money: BTreeMap<Arc<str>, u64>,
+}
+
+impl Goods {
+    /// Whether there is nothing.
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty() && self.money.is_empty()
+    }
+
+    pub(crate) fn kinds(&self) -> [&Amounts; 2] {
+        [&self.items, &self.money]
+    }
+
+    pub(crate) fn kinds_mut(&mut self) -> [&mut Amounts; 2] {
+        [&mut self.items, &mut self.money]
+    }
+
+    pub(crate) fn append(&mut self, other: &Self) {
+        for (own, others) in self.kinds_mut().into_iter().zip(other.kinds()) {
+            others.iter().for_each(|(name, &count)| add(own, name, count));
+        }
+    }
+}
+
+pub(crate) fn add(amounts: &mut Amounts, name: &Arc<str>, count: u64) {
+    match amounts.get_mut(name) {
+        Some(total) => *total = total.saturating_add(count),
+        None if count > 0 => _ = amounts.insert(name.clone(), count),
+        None => {}
+    }
+}

@@ -1,0 +1,135 @@
+//! Every operation of crafting in a host.
+
+use attributes_owner_chain::{AsHostMut, Countdown, Owner};
+
+use crate::check::Quote;
+use crate::shop::Shop;
+use crate::{
+    Crafted, Crafting, CraftingChange, CraftingError, CraftingSnapshot, Goods, JobId, Order,
+};
+
+/// Crafts in any [`HostMut`](attributes_owner_chain::HostMut). Each operation happens whole or not at
+/// all, and then handlers hear of its events.
+///
+/// A `place` is the owner of a queue: a station, or a crafter. Each operation gives the errors of
+/// [`ReadCrafting::workload`](crate::ReadCrafting::workload), and [`CraftingError::NoJob`] for a job
+/// that is not there.
+#[allow(clippy::missing_errors_doc, reason = "those that all share are listed once, above")]
+pub trait WriteCrafting: AsHostMut {
+    /// Takes the inputs and the cost of an order, and makes it at once or queues it.
+    ///
+    /// # Errors
+    ///
+    /// [`CraftingError::Refused`] with what [`check_craft`](crate::ReadCrafting::check_craft) lists,
+    /// and [`CraftingError::Unknown`].
+    fn craft(&mut self, crafter: Owner, order: &Order<'_>) -> Result<Crafted, CraftingError> {
+        let host = self.as_host_mut();
+        let (mut job, refusals) =
+            host.read(|host| Ok::<_, CraftingError>(Quote::new(host, crafter, order)?.judge()?))?;
+        if !refusals.is_empty() {
+            return Err(CraftingError::Refused(refusals));
+        }
+        Shop::open(host, order.station.unwrap_or(crafter), |shop| {
+            shop.charge(&job)?;
+            if job.unit.time == 0 {
+                let (made, lucky) =
+                    shop.make(crafter, None, &job.unit, job.count, job.holdings())?;
+                shop.deliver(crafter, None, lucky)?;
+                return Ok(Crafted::Made(made));
+            }
+            job.id = JobId(shop.host.timeline_mut()?.next_sequence());
+            let (id, countdown) = (job.id, Countdown::Paused(job.unit.time));
+            shop.tell(
+                crafter,
+                Some(id),
+                CraftingChange::Queued { recipe: job.unit.recipe.clone(), count: job.count },
+            );
+            shop.state()?.jobs.push((job, countdown));
+            Ok(Crafted::Queued(id))
+        })
+    }
+
+    /// Pauses a job, which keeps its progress and lets the next run, or with `false` lets it go on.
+    fn set_job_paused(
+        &mut self,
+        place: Owner,
+        job: JobId,
+        is_paused: bool,
+    ) -> Result<(), CraftingError> {
+        Shop::open(self.as_host_mut(), place, |shop| {
+            let index = shop.index_of(job)?;
+            let (it, _) = &mut shop.state()?.jobs[index];
+            if let (crafter, true) =
+                (it.crafter, std::mem::replace(&mut it.is_paused, is_paused) != is_paused)
+            {
+                shop.tell(
+                    crafter,
+                    Some(job),
+                    if is_paused { CraftingChange::JobPaused } else { CraftingChange::JobResumed },
+                );
+            }
+            Ok(())
+        })
+    }
+
+    /// Moves a job to a position from 0, or to the end. One that this stops keeps its progress.
+    fn move_job(&mut self, place: Owner, job: JobId, position: usize) -> Result<(), CraftingError> {
+        Shop::open(self.as_host_mut(), place, |shop| {
+            let index = shop.index_of(job)?;
+            let jobs = &mut shop.state()?.jobs;
+            let moved = jobs.remove(index);
+            jobs.insert(position.min(jobs.len()), moved);
+            Ok(())
+        })
+    }
+
+    /// Ends a job. Its crafter gets back exactly what the units that are not made yet hold, the one
+    /// in progress included. Gives that, of which any that does not fit waits to be collected.
+    fn cancel_job(&mut self, place: Owner, job: JobId) -> Result<Goods, CraftingError> {
+        Shop::open(self.as_host_mut(), place, |shop| {
+            let index = shop.index_of(job)?;
+            let it = shop.remove(index)?;
+            let refund = it.holdings();
+            shop.tell(it.crafter, Some(job), CraftingChange::Cancelled { refund: refund.clone() });
+            shop.deliver(it.crafter, Some(job), refund.clone())?;
+            Ok(refund)
+        })
+    }
+
+    /// Gives a crafter what fits of that which waits for it at a place, and of that which waits for
+    /// crafters who have been despawned. Says what that was.
+    fn collect_goods(&mut self, place: Owner, crafter: Owner) -> Result<Goods, CraftingError> {
+        Shop::open(self.as_host_mut(), place, |shop| {
+            let (mut waiting, mut goods) = (shop.state()?.waiting.clone(), Goods::default());
+            shop.host.read(|host| Crafting::of(host, crafter).map(drop))?;
+            let result = waiting.iter_mut().try_for_each(|(owner, its)| {
+                if *owner == crafter || shop.host.read(|host| host.record(*owner).is_none()) {
+                    goods.append(&shop.hand_over(crafter, its)?);
+                }
+                Ok(())
+            });
+            waiting.retain(|(_, its)| !its.is_empty());
+            shop.state()?.waiting = waiting;
+            if !goods.is_empty() {
+                shop.tell(crafter, None, CraftingChange::Collected { goods: goods.clone() });
+            }
+            result.map(|()| goods)
+        })
+    }
+
+    /// Puts a snapshot in the place of a queue and of what waits there, with no event. Restore the
+    /// inventories and wallets from the same moment.
+    ///
+    /// # Errors
+    ///
+    /// [`CraftingError::Unknown`] and [`CraftingError::Mismatch`].
+    fn restore_crafting(
+        &mut self,
+        place: Owner,
+        snapshot: &CraftingSnapshot,
+    ) -> Result<(), CraftingError> {
+        Shop::open(self.as_host_mut(), place, |shop| snapshot.restore(shop))
+    }
+}
+
+impl<H: AsHostMut + ?Sized> WriteCrafting for H {}
