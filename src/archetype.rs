@@ -155,7 +155,7 @@ impl Archetypes {
                 }),
             #[cfg(feature = "crafting")]
             inventory: (self.lineage(name).find_map(|it| it.inventory))
-                .map(|slots| crate::SlottedInventory::new(&rules.crafting, slots as usize)),
+                .map(|slots| crate::SlottedInventory::new(&rules.crafting, slots)),
             hooks: hooks.filter_map(|it| rules.adapters.get(it.as_str())?.clone()).collect(),
         };
         #[cfg(feature = "status-effects")]

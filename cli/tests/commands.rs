@@ -178,3 +178,26 @@ fn a_wrong_call_exits_with_2() {
     }
     assert_eq!(attributes(&["test"]).0, 2);
 }
+
+#[test]
+fn a_pattern_that_does_not_match_fails_and_says_how() {
+    let cases = [
+        ("do = 'hit', amount = 3, receipt.lost = 4", "`lost` is 3, expected 4"),
+        ("do = 'hit', amount = 3, receipt.lots = 3", "did you mean `lost`"),
+        ("do = 'hit', amount = 3, receipt.lifesteal.healed = 0", "`lifesteal` is null"),
+        ("do = 'vitals', are.is_alive = false", "`is_alive` is true, expected false"),
+        ("do = 'happened', events = [{}]", "the events are [], expected [{}]"),
+        ("do = 'happened', kinds = ['dead'], events = []", "unknown kind of event `dead`"),
+        ("do = 'apply', status = 'it', outcome = 'immune'", r#"the outcome is "applied""#),
+        ("do = 'holds', money.gold = 1", r#"`money` is {}, expected {"gold":1}"#),
+        ("do = 'advance', ticks = 1e12, step = 1", "more steps than the limit"),
+    ];
+    for (step, words) in cases {
+        let text = format!(
+            "rules.statuses.it.duration = 1
+             scenarios = [{{ steps = [{{ do = 'spawn', health = 9 }}, {{ {step} }}] }}]"
+        );
+        let (status, out, _) = on_file("test", "scenario.toml", &text);
+        assert!(status == 1 && out.contains(words), "{out}");
+    }
+}

@@ -41,6 +41,7 @@ mod slotted;
 mod snapshot;
 mod state;
 mod store;
+mod survey;
 mod write;
 
 #[doc(no_inline)]

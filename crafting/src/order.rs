@@ -45,9 +45,9 @@ impl<'a> Order<'a> {
 pub struct CraftCheck {
     /// Every reason why it would be refused. With none, it would be accepted.
     pub refusals: Vec<Refusal>,
-    /// How many units could be ordered, or 0.
+    /// A count that would be accepted where one more would not, or 0.
     pub most: u64,
-    /// The items and the money that it would take, as far as there are any.
+    /// What it would cost, and the items that it would take as far as there are any.
     pub takes: Goods,
     /// The ticks of each unit. At 0 it is instant.
     pub time: u64,

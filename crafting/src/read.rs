@@ -3,7 +3,8 @@
 use attributes_owner_chain::{AsHost, Countdown, Owner, Tick};
 use serde::Serialize;
 
-use crate::check::{Quote, level};
+use crate::check::Quote;
+use crate::survey::{Survey, level};
 use crate::{CraftCheck, Crafting, CraftingError, CraftingSnapshot, Goods, JobId, Order};
 
 /// Reads crafting in any [`Host`](attributes_owner_chain::Host).
@@ -14,9 +15,26 @@ pub trait ReadCrafting: AsHost {
     ///
     /// [`CraftingError::Unknown`], and those of [`workload`](Self::workload) for the crafter and the station.
     fn check_craft(&self, crafter: Owner, order: &Order<'_>) -> Result<CraftCheck, CraftingError> {
-        let quote = Quote::new(self.as_host(), crafter, order)?;
-        let (job, refusals) = quote.judge()?;
-        Ok(CraftCheck { refusals, most: quote.most()?, takes: job.holdings(), time: job.unit.time })
+        let survey = Survey::new(self.as_host(), crafter, order.station)?;
+        let quote =
+            Quote::new(&survey, survey.crafting.rules.find_recipe(order.recipe)?, order.count)?;
+        let (job, refusals) = quote.judge(order.count)?;
+        let most = quote.most(if refusals.is_empty() { order.count } else { 0 })?;
+        Ok(CraftCheck { refusals, most, takes: job.holdings(), time: job.unit.time })
+    }
+
+    /// Every recipe in the order of names, with the [`most`](CraftCheck::most) that the crafter could
+    /// order of it. It is much quicker than a check of each, since it words no reasons.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`workload`](Self::workload) for the crafter and the station.
+    fn craftable(
+        &self,
+        crafter: Owner,
+        station: impl Into<Option<Owner>>,
+    ) -> Result<Vec<(&str, u64)>, CraftingError> {
+        craftable(Survey::new(self.as_host(), crafter, station.into())?.remembering())
     }
 
     /// The level of a crafter in a discipline, if any source gives one.
@@ -44,6 +62,15 @@ pub trait ReadCrafting: AsHost {
 }
 
 impl<H: AsHost + ?Sized> ReadCrafting for H {}
+
+fn craftable(survey: Survey<'_>) -> Result<Vec<(&str, u64)>, CraftingError> {
+    let recipes = survey.crafting.rules.all_recipes();
+    let mut all = Vec::with_capacity(recipes.len());
+    for recipe in recipes {
+        all.push((&*recipe.name, Quote::new(&survey, recipe, 1)?.most(0)?));
+    }
+    Ok(all)
+}
 
 /// The queue of a station or a crafter, and what waits there to be collected.
 #[derive(Clone, Copy, Debug)]

@@ -6,6 +6,7 @@ use attributes_owner_chain::{
 
 use crate::goods::{Amounts, add};
 use crate::state::{Job, Unit};
+use crate::store::Store;
 use crate::{Crafting, CraftingChange, CraftingError, CraftingEvent, Goods, JobId, Refusal};
 
 pub(crate) const WORK: Phase = Phase(80);
@@ -34,6 +35,8 @@ pub(crate) struct Shop<'a> {
     /// The owner of the queue.
     pub(crate) place: Owner,
     now: Tick,
+    /// False only where it is known that the same jobs are to run as before.
+    may_reorder: bool,
     events: Vec<CraftingEvent>,
 }
 
@@ -45,9 +48,11 @@ impl Shop<'_> {
     ) -> Result<T, CraftingError> {
         let now = host.read(|host| Crafting::of(host, place).and(Ok(host.timeline()?.now())))?;
         host.writable::<Crafting>(place)?;
-        let mut shop = Shop { host, place, now, events: Vec::new() };
+        let mut shop = Shop { host, place, now, may_reorder: true, events: Vec::new() };
         let result = operation(&mut shop);
-        shop.arm()?;
+        if shop.may_reorder {
+            shop.arm()?;
+        }
         Commands::publish(shop.host, shop.events.into_iter().map(|event| (event.owner, event)));
         result
     }
@@ -89,12 +94,15 @@ impl Shop<'_> {
     fn finish_a_unit(&mut self, timer: Countdown) -> Result<(), ChainError> {
         let jobs = &mut self.state()?.jobs;
         let Some(index) = jobs.iter().position(|it| it.1 == timer) else { return Ok(()) };
-        let (job, countdown) = &mut jobs[index];
-        *countdown = Countdown::Paused(job.unit.time);
+        let (job, _) = &mut jobs[index];
         let (used, Job { id, crafter, left, .. }, unit) = (job.release(1), &*job, job.unit.clone());
-        let (id, crafter, is_last) = (Some(*id), *crafter, *left == 0);
+        let (task, id, crafter, is_last) = (id.0, Some(*id), *crafter, *left == 0);
         if is_last {
             self.remove(index)?;
+        } else {
+            let mut countdown = Countdown::Paused(unit.time);
+            countdown.resume(self.host.timeline_mut()?, WORK, self.place, task);
+            (self.state()?.jobs[index].1, self.may_reorder) = (countdown, false);
         }
         let made = self.make(crafter, id, &unit, 1, used);
         let result = made.and_then(|(made, _)| self.deliver(crafter, id, made));
@@ -180,15 +188,24 @@ impl Shop<'_> {
         result
     }
 
+    /// Fails if the host hides a store of the crafter's that some of `goods` belong in.
+    pub(crate) fn reach(&mut self, crafter: Owner, goods: &Goods) -> Result<(), ChainError> {
+        let stores = self.stores_of(crafter)?;
+        let mut needed = stores.iter().flatten().zip(goods.kinds()).filter(|it| !it.1.is_empty());
+        needed.try_for_each(|(store, _)| store.find_mut(self.host, crafter).map(drop))
+    }
+
+    fn stores_of(&self, crafter: Owner) -> Result<Option<[Store; 2]>, ChainError> {
+        self.host.read(|host| Ok(host.state::<Crafting>(crafter)?.map(|it| it.stores)))
+    }
+
     /// Moves what fits of `goods` to a crafter, and gives that.
     pub(crate) fn hand_over(
         &mut self,
         crafter: Owner,
         goods: &mut Goods,
     ) -> Result<Goods, ChainError> {
-        let stores = self
-            .host
-            .read(|host| host.state::<Crafting>(crafter).map(|it| it.map(|it| it.stores)))?;
+        let stores = self.stores_of(crafter)?;
         let mut moved = Goods::default();
         for ((store, amounts), moved) in
             stores.iter().flatten().zip(goods.kinds_mut()).zip(moved.kinds_mut())

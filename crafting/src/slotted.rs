@@ -1,69 +1,123 @@
 //! An inventory and a wallet, for a game that has none of its own.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::{CraftingRules, Inventory, Wallet};
 
 /// An inventory of so many slots, each of which holds up to the `stack` of one item.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct SlottedInventory {
     rules: CraftingRules,
-    slots: usize,
-    /// None is empty.
-    stacks: Vec<(Arc<str>, u64)>,
+    slots: u32,
+    used: u64,
+    /// By item, how many there are, which is not 0, and how many fit in a slot.
+    items: foldhash::HashMap<Arc<str>, (u64, u64)>,
 }
 
 impl SlottedInventory {
     /// An empty one. An item that `rules` lack stacks as one does by default.
-    pub fn new(rules: &CraftingRules, slots: usize) -> Self {
-        Self { rules: rules.clone(), slots, stacks: Vec::new() }
+    pub fn new(rules: &CraftingRules, slots: u32) -> Self {
+        Self { rules: rules.clone(), slots, used: 0, items: Default::default() }
     }
 
-    /// How many slots it has, empty or not.
-    pub fn slots(&self) -> usize {
+    /// This with more `items`, whether or not they fit, as from a save. A patch that makes stacks
+    /// smaller then loses nothing.
+    #[must_use]
+    pub fn holding<'a>(mut self, items: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
+        for (item, count) in items {
+            self.set(item, self.count(item).saturating_add(count));
+        }
+        self
+    }
+
+    /// How many slots it has.
+    pub fn slots(&self) -> u32 {
         self.slots
     }
 
-    /// The item and the count in each slot that is not empty, in the order filled. To save it, keep
-    /// these, and insert them again.
-    pub fn stacks(&self) -> impl ExactSizeIterator<Item = (&str, u64)> {
-        self.stacks.iter().map(|(item, count)| (&**item, *count))
+    /// How many of them are empty. All stacks of an item but one are full.
+    pub fn free_slots(&self) -> u32 {
+        u64::from(self.slots).saturating_sub(self.used) as u32
+    }
+
+    /// How many it has of each item. This is what to save.
+    pub fn items(&self) -> BTreeMap<&str, u64> {
+        self.items.iter().map(|(item, &(count, _))| (&**item, count)).collect()
+    }
+
+    #[inline]
+    fn entry(&self, item: &str) -> (u64, u64) {
+        self.items.get(item).copied().unwrap_or_else(|| (0, self.rules.stack_of(item)))
+    }
+
+    fn set(&mut self, item: &str, count: u64) {
+        let (before, stack) = self.entry(item);
+        self.used =
+            self.used.saturating_sub(before.div_ceil(stack)).saturating_add(count.div_ceil(stack));
+        match self.items.get_mut(item) {
+            _ if count == 0 => _ = self.items.remove(item),
+            Some((stored, _)) => *stored = count,
+            None => _ = self.items.insert(item.into(), (count, stack)),
+        }
+    }
+
+    /// How many more of an item fit, where `used` slots are taken.
+    #[inline]
+    fn room(&self, (count, stack): (u64, u64), used: u64) -> u64 {
+        let slots =
+            count.div_ceil(stack).saturating_add(u64::from(self.slots).saturating_sub(used));
+        slots.saturating_mul(stack) - count
     }
 }
 
 impl Inventory for SlottedInventory {
     fn count(&self, item: &str) -> u64 {
-        self.stacks().filter(|it| it.0 == item).fold(0, |all, it| all.saturating_add(it.1))
+        self.items.get(item).map_or(0, |it| it.0)
     }
 
     fn insert(&mut self, item: &str, count: u64) -> u64 {
-        let (most, mut left) = (self.rules.stack_of(item), count);
-        if let Some((_, last)) = self.stacks.iter_mut().rfind(|it| *it.0 == *item) {
-            let added = left.min(most.saturating_sub(*last));
-            (*last, left) = (*last + added, left - added);
-        }
-        while left > 0 && self.stacks.len() < self.slots {
-            self.stacks.push((item.into(), left.min(most)));
-            left -= left.min(most);
-        }
-        count - left
+        let entry = self.entry(item);
+        let added = count.min(self.room(entry, self.used));
+        self.set(item, entry.0 + added);
+        added
     }
 
-    /// It takes from the last stack, so that only that one is ever not full.
     fn remove(&mut self, item: &str, count: u64) -> bool {
-        if self.count(item) < count {
-            return false;
+        self.count(item).checked_sub(count).map(|left| self.set(item, left)).is_some()
+    }
+
+    fn misfit(&self, takes: &[(&str, u64)], puts: &[(&str, u64)]) -> Option<(usize, u64)> {
+        // The items that have changed so far, the latest last.
+        let (mut changed, mut used) = (SmallVec::<[(&str, (u64, u64)); 8]>::new(), self.used);
+        for (index, &(item, count)) in takes.iter().chain(puts).enumerate() {
+            let (before, stack) =
+                changed.iter().rfind(|it| it.0 == item).map_or_else(|| self.entry(item), |it| it.1);
+            let after = match index.checked_sub(takes.len()) {
+                None => before.saturating_sub(count),
+                Some(index) => match count.checked_sub(self.room((before, stack), used)) {
+                    Some(left @ 1..) => return Some((index, left)),
+                    _ => before + count,
+                },
+            };
+            used =
+                used.saturating_sub(before.div_ceil(stack)).saturating_add(after.div_ceil(stack));
+            changed.push((item, (after, stack)));
         }
-        let mut left = count;
-        for (_, stack) in self.stacks.iter_mut().rev().filter(|it| *it.0 == *item) {
-            let taken = left.min(*stack);
-            (*stack, left) = (*stack - taken, left - taken);
-        }
-        self.stacks.retain(|it| it.1 > 0);
-        true
+        None
+    }
+}
+
+impl fmt::Debug for SlottedInventory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SlottedInventory")
+            .field("slots", &self.slots)
+            .field("items", &self.items())
+            .finish()
     }
 }
 

@@ -27,7 +27,7 @@ pub struct Crafting {
     pub(crate) waiting: Vec<(Owner, Goods)>,
 }
 
-/// Tells a job from every other in its host, through saves too.
+/// Tells a job from every other in its queue, through saves too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct JobId(pub(crate) u64);
 

@@ -10,17 +10,25 @@ use crate::goods::Amounts;
 
 /// A game's store of items, as the state of a crafter or of an ancestor.
 ///
-/// It must be a plain value, whose clone is a whole copy. A check tries an order on a clone, and an
-/// order that fails half-way is undone by putting a clone back.
+/// It must be a plain value, whose clone is a whole copy. An order that fails half-way is undone by putting a clone back.
 pub trait Inventory: Any + Clone {
-    /// How many it has of an item.
+    /// How many it has of an item, without any that it will not give up.
     fn count(&self, item: &str) -> u64;
 
-    /// Adds as many of `count` as it will, and says how many that was.
+    /// Adds as many of `count` as it will, and says how many it added, not how many are left over.
     fn insert(&mut self, item: &str, count: u64) -> u64;
 
     /// Removes all of `count` or none, and says which.
     fn remove(&mut self, item: &str, count: u64) -> bool;
+
+    /// Which of `puts` would be the first not to fit once `takes` are gone, and by how many. An item
+    /// may be listed twice. By default it tries that on a clone, and a quicker way speeds up checks.
+    fn misfit(&self, takes: &[(&str, u64)], puts: &[(&str, u64)]) -> Option<(usize, u64)> {
+        let mut copy = self.clone();
+        takes.iter().for_each(|&(item, count)| _ = copy.remove(item, count));
+        let left = puts.iter().map(|&(item, count)| count.saturating_sub(copy.insert(item, count)));
+        left.enumerate().find(|&(_, left)| left > 0)
+    }
 }
 
 /// A game's store of money, as the state of a crafter or of an ancestor. It must be a plain value, as
@@ -44,12 +52,15 @@ pub(crate) struct Store {
     pub(crate) count: fn(&dyn Any, &str) -> u64,
     put: fn(&mut dyn Any, &str, u64) -> u64,
     take: fn(&mut dyn Any, &str, u64) -> bool,
+    pub(crate) misfit: Misfit,
     pub(crate) copy: fn(&dyn Any) -> Box<dyn Any>,
     pub(crate) put_back: fn(&mut dyn Any, Box<dyn Any>),
 }
 
+type Misfit = fn(&dyn Any, &[(&str, u64)], &[(&str, u64)]) -> Option<(usize, u64)>;
+
 macro_rules! store {
-    ($name:ident: $trait:ident, $count:ident, $put:ident, $take:ident) => {
+    ($name:ident: $trait:ident, $count:ident, $put:ident, $take:ident, $misfit:expr) => {
         pub(crate) fn $name<T: $trait>() -> Self {
             Self {
                 kind: TypeId::of::<T>(),
@@ -59,6 +70,7 @@ macro_rules! store {
                 take: |it, name, count| {
                     it.downcast_mut().is_some_and(|it| T::$take(it, name, count))
                 },
+                misfit: $misfit,
                 copy: |it| it.downcast_ref::<T>().map_or(Box::new(()), |it| Box::new(it.clone())),
                 put_back: |it, copy| {
                     if let (Some(it), Ok(copy)) = (it.downcast_mut::<T>(), copy.downcast()) {
@@ -71,8 +83,8 @@ macro_rules! store {
 }
 
 impl Store {
-    store!(inventory: Inventory, count, insert, remove);
-    store!(wallet: Wallet, balance, deposit, withdraw);
+    store!(inventory: Inventory, count, insert, remove, |it, takes, puts| it.downcast_ref::<T>()?.misfit(takes, puts));
+    store!(wallet: Wallet, balance, deposit, withdraw, |_, _, _| None);
 
     /// The nearest that there is, from `owner` up.
     pub(crate) fn find<'a>(

@@ -4,8 +4,10 @@ use attributes_owner_chain::{AsHostMut, Countdown, Owner};
 
 use crate::check::Quote;
 use crate::shop::Shop;
+use crate::survey::Survey;
 use crate::{
     Crafted, Crafting, CraftingChange, CraftingError, CraftingSnapshot, Goods, JobId, Order,
+    Refusal,
 };
 
 /// Crafts in any [`HostMut`](attributes_owner_chain::HostMut). Each operation happens whole or not at
@@ -24,8 +26,11 @@ pub trait WriteCrafting: AsHostMut {
     /// and [`CraftingError::Unknown`].
     fn craft(&mut self, crafter: Owner, order: &Order<'_>) -> Result<Crafted, CraftingError> {
         let host = self.as_host_mut();
-        let (mut job, refusals) =
-            host.read(|host| Ok::<_, CraftingError>(Quote::new(host, crafter, order)?.judge()?))?;
+        let (mut job, refusals) = host.read(|host| {
+            let survey = Survey::new(host, crafter, order.station)?;
+            let recipe = survey.crafting.rules.find_recipe(order.recipe)?;
+            Ok::<_, CraftingError>(Quote::new(&survey, recipe, order.count)?.judge(order.count)?)
+        })?;
         if !refusals.is_empty() {
             return Err(CraftingError::Refused(refusals));
         }
@@ -88,8 +93,10 @@ pub trait WriteCrafting: AsHostMut {
     fn cancel_job(&mut self, place: Owner, job: JobId) -> Result<Goods, CraftingError> {
         Shop::open(self.as_host_mut(), place, |shop| {
             let index = shop.index_of(job)?;
+            let (it, _) = &shop.state()?.jobs[index];
+            let (crafter, refund) = (it.crafter, it.holdings());
+            shop.reach(crafter, &refund)?;
             let it = shop.remove(index)?;
-            let refund = it.holdings();
             shop.tell(it.crafter, Some(job), CraftingChange::Cancelled { refund: refund.clone() });
             shop.deliver(it.crafter, Some(job), refund.clone())?;
             Ok(refund)
@@ -98,10 +105,20 @@ pub trait WriteCrafting: AsHostMut {
 
     /// Gives a crafter what fits of that which waits for it at a place, and of that which waits for
     /// crafters who have been despawned. Says what that was.
-    fn collect_goods(&mut self, place: Owner, crafter: Owner) -> Result<Goods, CraftingError> {
+    ///
+    /// # Errors
+    ///
+    /// [`CraftingError::Refused`] if the crafter has no inventory.
+    fn collect_goods(&mut self, crafter: Owner, place: Owner) -> Result<Goods, CraftingError> {
         Shop::open(self.as_host_mut(), place, |shop| {
             let (mut waiting, mut goods) = (shop.state()?.waiting.clone(), Goods::default());
-            shop.host.read(|host| Crafting::of(host, crafter).map(drop))?;
+            shop.host.read(|host| {
+                match Crafting::of(host, crafter)?.stores[0].find(host, crafter)? {
+                    Some(_) => Ok(()),
+                    None => Err(CraftingError::Refused(vec![Refusal::NoInventory])),
+                }
+            })?;
+            waiting.iter().try_for_each(|(_, its)| shop.reach(crafter, its))?;
             let result = waiting.iter_mut().try_for_each(|(owner, its)| {
                 if *owner == crafter || shop.host.read(|host| host.record(*owner).is_none()) {
                     goods.append(&shop.hand_over(crafter, its)?);

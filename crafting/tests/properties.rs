@@ -120,7 +120,7 @@ impl Game {
             (0, Some(&job)) => host.cancel_job(place, job).map(drop),
             (1 | 2, Some(&job)) => host.set_job_paused(place, job, kind == 1),
             (3, Some(&job)) => host.move_job(place, job, number / 3),
-            (4, _) => host.collect_goods(place, crafter).map(drop),
+            (4, _) => host.collect_goods(crafter, place).map(drop),
             (5, _) => return self.reload(number),
             _ => host
                 .craft(
@@ -196,7 +196,7 @@ proptest! {
     }
 
     #[test]
-    fn a_check_tells_what_the_order_does_and_the_most_that_would_do(stock in vec(0..12u64, 5), slots in 1..5usize, recipe in 0..3usize, count in 1..6u64) {
+    fn a_check_tells_what_the_order_does_and_the_most_that_would_do(stock in vec(0..12u64, 5), slots in 1..5u32, recipe in 0..3usize, count in 1..6u64) {
         let (rules, mut host) = (CraftingRules::from_toml(RULES).unwrap(), PlainHost::new());
         let mut bag = SlottedInventory::new(&rules, slots);
         ["iron", "tin", "bar"].iter().zip(&stock).for_each(|(item, &count)| _ = bag.insert(item, count));
@@ -205,9 +205,37 @@ proptest! {
         host.insert(smith, Crafting::new(&rules)).unwrap();
         let order = Order::of(["bar", "cut", "melt"][recipe]);
         let check = host.check_craft(smith, &order.times(count)).unwrap();
+        let (_, listed) = host.craftable(smith, None).unwrap()[recipe];
         let result = |count| host.clone().craft(smith, &order.times(count)).err();
         prop_assert_eq!(result(count), (!check.refusals.is_empty()).then_some(CraftingError::Refused(check.refusals)));
-        prop_assert!((check.most == 0 || result(check.most).is_none()) && result(check.most + 1).is_some());
+        for most in [check.most, listed] {
+            prop_assert!((most == 0 || result(most).is_none()) && result(most + 1).is_some());
+        }
+    }
+
+    #[test]
+    fn the_most_is_right_however_labels_overlap(labels in vec(1..16u8, 5), stock in vec(0..9u64, 5), needs in vec((0..4u8, 1..3u64, any::<bool>()), 1..5)) {
+        let item = |bits: u8| ItemDef { labels: (0..4).filter(|it| bits >> it & 1 == 1).map(|it| it.to_string().into()).collect(), ..Default::default() };
+        let items = labels.iter().chain(&[15]).enumerate().map(|(index, &bits)| (format!("i{index}").into(), item(bits)));
+        let listed = |is_tool| needs.iter().filter(|it| it.2 == is_tool).map(|it| NeedDef { of: Ingredient::Label(it.0.to_string().into()), count: it.1 }).collect();
+        let recipes = vec![("it".into(), RecipeDef { inputs: listed(false), tools: listed(true), ..Default::default() })];
+        let rules = CraftingRules::new(&CraftingDef { items: items.collect(), recipes, ..Default::default() }).unwrap();
+        let mut host = PlainHost::new();
+        let smith = host.spawn_with(SlottedInventory::new(&rules, 9).holding(["i0", "i1", "i2", "i3", "i4"].into_iter().zip(stock)));
+        host.insert(smith, Crafting::new(&rules)).unwrap();
+        let (_, most) = host.craftable(smith, None).unwrap()[0];
+        let works = |count| host.clone().craft(smith, &Order::of("it").times(count)).is_ok();
+        prop_assert!((most == 0 || works(most)) && !works(most + 1));
+    }
+
+    #[test]
+    fn the_slotted_inventory_foresees_what_it_then_does(slots in 0..6u32, lists in vec(vec((0..3usize, 0..250u64), 0..4), 3)) {
+        let [held, takes, puts] = [0, 1, 2].map(|it| Vec::from_iter(lists[it].iter().map(|it| (["a", "b", "c"][it.0], it.1))));
+        let bag = SlottedInventory::new(&CraftingRules::default(), slots).holding(held);
+        let mut copy = bag.clone();
+        let takes = Vec::from_iter(takes.into_iter().filter(|&(item, count)| copy.remove(item, count)));
+        let left = puts.iter().map(|&(item, count)| count - copy.insert(item, count));
+        prop_assert_eq!(bag.misfit(&takes, &puts), left.enumerate().find(|it| it.1 > 0));
     }
 }
 

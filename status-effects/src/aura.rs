@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use attributes_owner_chain::{ChainError, Owner};
 
 use crate::application::measure;
-use crate::operation::{Operation, Receiver};
+use crate::operation::Operation;
+use crate::receiver::Receiver;
 use crate::rules::StatusRule;
 use crate::state::Part;
 use crate::{Application, Ending, Incoming, StatusOutcome};

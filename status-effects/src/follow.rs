@@ -6,7 +6,8 @@ use attributes_owner_chain::{
 use smallvec::SmallVec;
 
 use crate::application::measure;
-use crate::operation::{Operation, Receiver};
+use crate::operation::Operation;
+use crate::receiver::Receiver;
 use crate::state::{FOLLOW, Part, Strength};
 use crate::system::status;
 use crate::{Ending, Incoming, Statuses};

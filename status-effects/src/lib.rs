@@ -25,12 +25,14 @@
 //! [`StatusPower`], [`StatusPotency`] and [`StatusResistance`], and hears of [`StatusEvent`]s.
 
 mod application;
+mod applying;
 mod aura;
 mod error;
 mod event;
 mod follow;
 mod operation;
 mod read;
+mod receiver;
 mod rules;
 mod seams;
 mod snapshot;

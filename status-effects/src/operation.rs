@@ -1,15 +1,13 @@
 //! One operation on statuses, and all that it leads to: effects, then triggers, then events.
 
-use attributes_owner_chain::{
-    Chain, ChainError, Commands, Failure, Hook, Host, HostMut, Owner, Site, Timeline,
-};
+use attributes_owner_chain::{Chain, ChainError, Commands, HostMut, Owner, Timeline};
 use smallvec::SmallVec;
 
+use crate::receiver::{Receiver, statuses_of};
 use crate::rules::{StatusId, StatusRule};
 use crate::state::{Part, Status};
 use crate::{
-    Application, Ending, Per, StatusChange, StatusEffect, StatusError, StatusEvent, StatusOutcome,
-    StatusRules, Statuses, Trigger,
+    Application, Ending, StatusChange, StatusError, StatusEvent, StatusRules, Statuses, Trigger,
 };
 
 /// How many statuses triggers may apply in one operation or tick.
@@ -29,79 +27,6 @@ struct Triggered {
     rules: StatusRules,
     /// The status that asks, and the place of the trigger among its own.
     trigger: (StatusId, usize),
-}
-
-/// An owner that has statuses, and what an operation needs to know of it.
-pub(crate) struct Receiver {
-    pub(crate) owner: Owner,
-    pub(crate) rules: StatusRules,
-    /// Clones, since they are called while the host is being changed.
-    effects: SmallVec<[Hook; 2]>,
-    is_heard: bool,
-}
-
-#[inline]
-pub(crate) fn statuses_of(host: &dyn Host, owner: Owner) -> Result<&Statuses, StatusError> {
-    match host.state(owner)? {
-        Some(statuses) => Ok(statuses),
-        None if host.record(owner).is_none() => Err(ChainError::NoOwner(owner).into()),
-        None => Err(StatusError::NoStatuses(owner)),
-    }
-}
-
-impl Receiver {
-    /// None, if it is despawned or has no statuses.
-    pub(crate) fn find(host: &dyn Host, owner: Owner) -> Result<Option<Self>, ChainError> {
-        let mut found = None;
-        Self::find_in(&mut found, host, owner).map(|is_found| found.filter(|_| is_found))
-    }
-
-    /// The same, into `last`. Owners mostly share their rules and effects, which then need no clone.
-    #[inline(always)]
-    pub(crate) fn find_in(
-        last: &mut Option<Self>,
-        host: &dyn Host,
-        owner: Owner,
-    ) -> Result<bool, ChainError> {
-        let (Some(Statuses { rules, .. }), Some(record)) = (host.state(owner)?, host.record(owner))
-        else {
-            return Ok(false);
-        };
-        let effects = || record.hooks.implementing::<dyn StatusEffect>().map(|(hook, _)| hook);
-        let is_heard = Commands::is_heard::<StatusEvent>(host, record.hooks);
-        if let Some(last) = last.as_mut().filter(|it| it.rules.is(rules)) {
-            let mut known = last.effects.iter();
-            if effects().all(|hook| known.next().is_some_and(|it| it.is(hook)))
-                && known.next().is_none()
-            {
-                (last.owner, last.is_heard) = (owner, is_heard);
-                return Ok(true);
-            }
-        }
-        *last = Some(Self {
-            owner,
-            rules: rules.clone(),
-            effects: effects().cloned().collect(),
-            is_heard,
-        });
-        Ok(true)
-    }
-
-    /// Calls each of its effects.
-    #[inline(always)]
-    pub(crate) fn each_effect(
-        &self,
-        mut call: impl FnMut(&dyn StatusEffect) -> Result<(), Failure>,
-    ) -> Result<(), ChainError> {
-        for hook in &self.effects {
-            if let Some(Err(failure)) =
-                hook.code::<dyn StatusEffect>().map(|it| hook.call(|| call(it)))
-            {
-                ChainError::pass_if_hidden(&*failure)?;
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Operation<'_> {
@@ -171,100 +96,6 @@ impl Operation<'_> {
     #[inline]
     pub(crate) fn statuses(&mut self, receiver: &Receiver) -> Result<&mut Statuses, ChainError> {
         self.host.writable(receiver.owner)
-    }
-
-    /// Takes an application through immunity, potency, resistance and stacking.
-    pub(crate) fn apply(
-        &mut self,
-        receiver: &Receiver,
-        rule: &StatusRule,
-        application: &Application<'_>,
-        is_aura: bool,
-    ) -> Result<StatusOutcome, ChainError> {
-        let (owner, source) = (receiver.owner, application.source);
-        let admitted = self.host.read(|host| match host.state::<Statuses>(owner)? {
-            Some(statuses) => statuses.admit(Site { host, owner }, rule, application, is_aura),
-            None => Err(ChainError::NoOwner(owner)),
-        })?;
-        let admitted = match admitted {
-            Ok(admitted) => admitted,
-            // An aura is tried again at each call, which would tell of this each time.
-            Err(outcome) if is_aura => return Ok(outcome),
-            Err(outcome) => {
-                let change = if outcome == StatusOutcome::Immune {
-                    StatusChange::Immune
-                } else {
-                    StatusChange::Resisted
-                };
-                return self.tell(receiver, rule, source, change).map(|()| outcome);
-            }
-        };
-        let is_removed = |it: &StatusRule, part: &Part| {
-            it.id != rule.id
-                && it.is_any(&rule.def.removes)
-                && (!part.is_aura || it.is_any(&rule.def.blocks))
-        };
-        self.remove_parts(receiver, Ending::Displaced, is_removed)?;
-        let Some(id) = self.make_place(receiver, rule, source, is_aura)? else {
-            return Ok(StatusOutcome::Immune);
-        };
-        let now = self.host.timeline_mut()?.now();
-        if !is_aura {
-            self.statuses(receiver)?.diminish(rule, &admitted, now);
-        }
-        let stacked = self.edit(receiver, id, |status, timeline| {
-            let (is_new, (before, _)) = (status.parts.is_empty(), status.standing(rule));
-            let outcome = status.stack(rule, &admitted, timeline);
-            status.watch(rule, timeline, owner, is_new);
-            (outcome, before, status.standing(rule).0)
-        })?;
-        let Some((outcome, before, stacks)) = stacked else { return Ok(StatusOutcome::Immune) };
-        let change = match outcome {
-            StatusOutcome::Applied => StatusChange::Applied { stacks },
-            StatusOutcome::Stacked => StatusChange::Stacked { stacks },
-            StatusOutcome::Refreshed => StatusChange::Refreshed,
-            _ => {
-                return self.tell(receiver, rule, source, StatusChange::Resisted).map(|()| outcome);
-            }
-        };
-        self.tell(receiver, rule, source, change)?;
-        self.trigger(receiver, rule, source, Trigger::Apply);
-        if before < stacks && stacks == rule.def.max_stacks {
-            self.trigger(receiver, rule, source, Trigger::MaxStacks);
-        }
-        self.call_effects(receiver, rule, id).map(|()| outcome)
-    }
-
-    /// The id of the status that an application from `source` meets, which may be new and empty. An
-    /// aura finds none while there are too many sources, or two would push each other out at every call.
-    fn make_place(
-        &mut self,
-        receiver: &Receiver,
-        rule: &StatusRule,
-        source: Option<Owner>,
-        is_aura: bool,
-    ) -> Result<Option<u64>, ChainError> {
-        let now = self.host.timeline_mut()?.now();
-        let mut same = self.statuses(receiver)?.active.iter().filter(|it| it.rule == rule.id);
-        let rivals = same.clone();
-        let is_met = |it: &&Status| {
-            rule.def.per == Per::Target || it.parts.iter().any(|part| part.source == source)
-        };
-        if let Some(status) = same.find(is_met) {
-            return Ok(Some(status.id));
-        }
-        let is_full =
-            rule.def.max_sources.is_some_and(|most| rivals.clone().count() >= most as usize);
-        if is_full && is_aura {
-            return Ok(None);
-        }
-        let soonest = rivals.min_by_key(|it| it.parts.iter().map(|part| part.left(now)).max());
-        if let Some(id) = soonest.filter(|_| is_full).map(|it| it.id) {
-            self.remove_parts_of(receiver, id, Ending::Displaced, |_| true)?;
-        }
-        let id = self.host.timeline_mut()?.next_sequence();
-        self.statuses(receiver)?.active.push(Status::new(id, rule.id));
-        Ok(Some(id))
     }
 
     /// Removes the parts that `is_gone` picks, and says how many statuses lost any.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use attributes_owner_chain::{AsHost, Host, Owner, Tick};
 
-use crate::operation::statuses_of;
+use crate::receiver::statuses_of;
 use crate::rules::StatusRule;
 use crate::state::Status;
 use crate::{StatusDef, StatusError, StatusSnapshot, Statuses};

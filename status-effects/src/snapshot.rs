@@ -6,7 +6,8 @@ use std::sync::Arc;
 use attributes_owner_chain::{Countdown, Owner, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::operation::{Operation, Receiver};
+use crate::operation::Operation;
+use crate::receiver::Receiver;
 use crate::state::{EXPIRE, MAX_ID, Part, Status, Strength, TICK};
 use crate::{StatusError, StatusRules, Statuses};
 

@@ -10,7 +10,8 @@ use attributes_owner_chain::{
 };
 
 use crate::follow::Followers;
-use crate::operation::{Operation, Receiver};
+use crate::operation::Operation;
+use crate::receiver::Receiver;
 use crate::state::{AURA, EXPIRE, FOLLOW, MAX_ID, Part, Status, Strength, TICK, saturate};
 use crate::{Ending, StatusChange, StatusEffect, StatusTick, Statuses, Trigger};
 

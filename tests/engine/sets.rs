@@ -118,3 +118,25 @@ fn reads_and_writes_do_not_allocate_after_warm_up() {
     play(21);
     assert_eq!(allocation_counter::measure(|| play(22)).count_total, 0);
 }
+
+#[test]
+fn a_conversion_gives_the_bits_of_the_same_formula_in_the_rules() {
+    let formulas = [
+        "1 + value / 100",
+        "100 / (100 + value)",
+        "1 - value / (value * 3 + 7)",
+        "value / 0.07",
+        "value / value",
+        "2 ^ value",
+    ];
+    for (formula, value) in
+        formulas.iter().flat_map(|it| [0.7, -100.0, 0.0, 1e308, -3.3].map(|value| (it, value)))
+    {
+        let rules =
+            Rules::builder().attribute("value", value).attribute("it", *formula).build().unwrap();
+        let got = rules.conversion(*formula).unwrap().apply(value);
+        let set = AttributeSet::new(&rules);
+        let want = set.faults("it").unwrap().is_empty().then(|| set.get("it").unwrap().to_bits());
+        assert_eq!(got.is_finite().then_some((got + 0.0).to_bits()), want, "{formula} at {value}");
+    }
+}

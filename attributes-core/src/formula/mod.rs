@@ -3,6 +3,7 @@
 mod chain;
 mod math;
 mod program;
+mod quotient;
 mod reduce;
 mod resolve;
 mod simplify;
@@ -17,6 +18,7 @@ use attributes_document::{Problem, Problems, Span, Text};
 
 pub(crate) use chain::Chain;
 pub(crate) use program::{Program, Scope, Variable};
+pub(crate) use quotient::Quotient;
 pub(crate) use reduce::Reduction;
 pub(crate) use simplify::{Line, LineFormula};
 pub(crate) use table::Table;

@@ -4,7 +4,7 @@ use attributes_document::Problems;
 
 use super::Rules;
 use crate::catalog::Catalog;
-use crate::formula::{Formula, Names, Place, Program, Scope};
+use crate::formula::{Formula, Names, Place, Program, Quotient, Scope};
 use crate::node::NodeId;
 use crate::{FormulaDef, NameKind};
 
@@ -16,7 +16,10 @@ use crate::{FormulaDef, NameKind};
 /// # Ok::<(), attributes_core::Problems>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Conversion(Program);
+pub struct Conversion {
+    program: Program,
+    quotient: Option<Quotient>,
+}
 
 impl Rules {
     /// Compiles a formula that may name `value` and the tables of these rules, and nothing else.
@@ -32,7 +35,8 @@ impl Rules {
         let subject = format_args!("the conversion");
         let formula =
             Formula::compile(&formula.into(), subject, names, Place::Plain, &mut problems);
-        problems.or(Conversion(formula.program))
+        problems
+            .or(Conversion { quotient: formula.program.as_quotient(), program: formula.program })
     }
 }
 
@@ -40,7 +44,10 @@ impl Conversion {
     /// What it gives for `value`. That may be infinite or NaN.
     #[inline]
     pub fn apply(&self, value: f64) -> f64 {
-        self.0.run(&Value(value))
+        match self.quotient.as_ref().filter(|_| value.is_finite()) {
+            Some(quotient) => quotient.apply(value),
+            None => self.program.run(&Value(value)),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod contenders;
+mod crafting;
 mod hits;
 mod hosts;
 mod rows;
@@ -29,16 +30,19 @@ struct Cli {
     #[arg(long)]
     row: Vec<Row>,
     /// Time reads through a host, with providers and other extra inputs
-    #[arg(long, conflicts_with_all = ["row", "season6"])]
+    #[arg(long, group = "other", conflicts_with = "row")]
     hosts: bool,
     /// Time hits and heals, and health as time passes
-    #[arg(long, conflicts_with_all = ["row", "season6", "hosts"])]
+    #[arg(long, group = "other", conflicts_with = "row")]
     hits: bool,
     /// Time a frame of running statuses
-    #[arg(long, conflicts_with_all = ["row", "season6", "hosts", "hits"])]
+    #[arg(long, group = "other", conflicts_with = "row")]
     statuses: bool,
+    /// Time checks, crafts and queues
+    #[arg(long, group = "other", conflicts_with = "row")]
+    crafting: bool,
     /// Time game-attributes alone on the Season 6 rules in this folder
-    #[arg(long, value_name = "FOLDER", conflicts_with = "row")]
+    #[arg(long, value_name = "FOLDER", group = "other", conflicts_with = "row")]
     season6: Option<PathBuf>,
 }
 
@@ -51,6 +55,7 @@ fn main() {
         Some(folder) => season6::measure(folder),
         None if cli.hits => hits::measure(),
         None if cli.statuses => statuses::measure(),
+        None if cli.crafting => crafting::measure(),
         None if cli.hosts => hosts::measure(),
         None => side_by_side(if cli.row.is_empty() {
             clap::ValueEnum::value_variants()

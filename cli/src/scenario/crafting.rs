@@ -39,7 +39,7 @@ pub(super) const STEPS: &[Kind] = &[
         on_owner(move |stage, owner, at| {
             stage
                 .host
-                .collect_goods(stage.cast.find(&place)?.unwrap_or(owner), owner)
+                .collect_goods(owner, stage.cast.find(&place)?.unwrap_or(owner))
                 .map(drop)
                 .at(at)
         })
@@ -132,7 +132,7 @@ fn holds(it: &mut Fields<'_>) -> Option<Action> {
             .waiting()
             .flat_map(|(_, it)| it.items.iter().chain(&it.money));
         let all = [
-            totals(bag.into_iter().flat_map(|it| it.stacks())),
+            totals(bag.into_iter().flat_map(|it| it.items())),
             totals(
                 purse.into_iter().flat_map(|it| &it.0).map(|(name, count)| (name.as_str(), *count)),
             ),

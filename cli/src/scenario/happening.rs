@@ -16,23 +16,38 @@ const KINDS: &[&str] = &[
     "queued", "made", "finished", "job_paused", "job_resumed", "cancelled", "stored", "collected",
 ];
 
-/// An inbox that gets each event as a table of `owner`, `at`, `kind`, and the fields of that kind.
-pub(super) fn subscribe(registry: &mut Registry) -> Inbox<Value> {
-    let inbox = Inbox::new();
-    registry.subscribers_mut().add(listener::<HealthEvent>(inbox.clone()));
-    registry.subscribers_mut().add(listener::<StatusEvent>(inbox.clone()));
-    registry.subscribers_mut().add(listener::<CraftingEvent>(inbox.clone()));
-    inbox
+/// An event of any system. It is kept as it is until a step asks, since a table takes ten times the room.
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
+pub(super) enum Happening {
+    Health(HealthEvent),
+    Status(StatusEvent),
+    Crafting(CraftingEvent),
 }
 
-fn listener<E: Serialize + 'static>(inbox: Inbox<Value>) -> Hook {
-    Hook::handler("happenings", move |event: &E, _, _| {
-        let Value::Object(mut event) = json!(event) else { return Ok(()) };
+impl Happening {
+    /// As a table of `owner`, `at`, `kind`, and the fields of that kind.
+    pub(super) fn table(&self) -> Value {
+        let Value::Object(mut event) = json!(self) else { return Value::Null };
         let change = flatten(event.remove("change").unwrap_or_default());
         event.extend(change);
-        inbox.push(event.into());
-        Ok(())
-    })
+        event.into()
+    }
+}
+
+pub(super) fn subscribe(registry: &mut Registry) -> Inbox<Happening> {
+    fn listener<E: Clone + 'static>(inbox: &Inbox<Happening>, wrap: fn(E) -> Happening) -> Hook {
+        let inbox = inbox.clone();
+        Hook::handler("happenings", move |event: &E, _, _| {
+            inbox.push(wrap(event.clone()));
+            Ok(())
+        })
+    }
+    let (inbox, subscribers) = (Inbox::new(), registry.subscribers_mut());
+    subscribers.add(listener(&inbox, Happening::Health));
+    subscribers.add(listener(&inbox, Happening::Status));
+    subscribers.add(listener(&inbox, Happening::Crafting));
+    inbox
 }
 
 /// A variant of an enum as a table of its `kind` and its fields.

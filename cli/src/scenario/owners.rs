@@ -133,7 +133,7 @@ impl Spawn {
             self.station.iter().try_fold(crafting, |it, kind| it.station(kind).at(kind.span()))?;
         host.insert(owner, crafting).at(at)?;
         if let Some(slots) = self.inventory {
-            host.insert(owner, SlottedInventory::new(&rules.crafting, slots as usize)).at(at)?;
+            host.insert(owner, SlottedInventory::new(&rules.crafting, slots)).at(at)?;
         }
         if let Some(money) = &self.purse {
             host.insert(

@@ -12,7 +12,7 @@ use game_attributes::{
     WriteAttributes,
 };
 
-use super::happening;
+use super::happening::{self, Happening};
 use super::step::{Action, Done, Step};
 
 /// How many steps `repeat` and `advance` may make in one scenario.
@@ -25,7 +25,7 @@ pub(super) struct Stage {
     pub(super) cast: Cast,
     pub(super) watchers: BTreeMap<Owner, Watcher>,
     pub(super) events: Inbox<BaseChange>,
-    pub(super) happenings: Inbox<serde_json::Value>,
+    pub(super) happenings: Inbox<Happening>,
     steps_left: u64,
 }
 

@@ -2,7 +2,9 @@
 
 use attributes_document::{Fields, Node, Problem, Text};
 use game_attributes::{Advance, Dice, HostMut};
+use serde_json::Value;
 
+use super::happening::check_kinds;
 use super::stage::At;
 use super::step::{Action, Kind, Step, on_stage};
 
@@ -26,12 +28,12 @@ pub(super) const STEPS: &[Kind] = &[
     ("happened", |it| {
         let (kinds, want): (Option<Vec<Text>>, Node) = (it.get("kinds"), it.require("events")?);
         on_stage(move |stage, _| {
-            let mut events = stage.happenings.take();
-            if let Some(kinds) = &kinds {
-                super::happening::check_kinds(kinds)?;
-                events.retain(|it| kinds.iter().any(|kind| it["kind"] == kind.as_str()));
-            }
-            stage.compare("the events", &want, events.into())
+            kinds.as_deref().map(check_kinds).transpose()?;
+            let is_wanted = |it: &Value| {
+                kinds.as_ref().is_none_or(|all| all.iter().any(|kind| it["kind"] == kind.as_str()))
+            };
+            let events = stage.happenings.take().into_iter().map(|it| it.table());
+            stage.compare("the events", &want, events.filter(is_wanted).collect())
         })
     }),
 ];

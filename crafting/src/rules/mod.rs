@@ -1,23 +1,24 @@
 //! Items, stations and recipes that have passed validation.
 
+mod compile;
 mod definition;
+mod recipe;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use attributes_document::{Check, Files, FromNode, Node, Problems, Text};
+use attributes_document::{Files, FromNode, Problems, Text};
 
 pub use definition::{CraftingDef, Ingredient, ItemDef, NeedDef, OutputDef, RecipeDef, StationDef};
+pub(crate) use recipe::Recipe;
+use recipe::{ItemId, Pools};
 
-use crate::{CraftingError, MAX_BATCH};
+use crate::CraftingError;
 
 /// The most of one thing that a unit takes, costs or makes. A whole batch of that fits in 64 bits.
 pub(crate) const MAX_AMOUNT: u64 = 1_000_000_000_000;
-const MAX_QUEUE: u32 = 10_000;
-/// The most inputs, tools or outputs of a recipe.
-const MAX_LISTED: usize = 100;
 
 type Table<T> = BTreeMap<Arc<str>, T>;
 
@@ -27,34 +28,21 @@ pub struct CraftingRules(Arc<Compiled>);
 
 #[derive(Default)]
 struct Compiled {
-    items: Table<ItemDef>,
-    /// By label, its items in the order of definition.
-    labelled: Table<Vec<Arc<str>>>,
+    /// In the order of definition.
+    items: Vec<(Arc<str>, ItemDef)>,
+    item_ids: foldhash::HashMap<Arc<str>, ItemId>,
+    /// By label, the pool of its items.
+    labels: Table<usize>,
+    pools: Pools,
+    disciplines: Vec<Box<str>>,
     stations: Table<StationDef>,
     by_hand: StationDef,
-    recipes: Table<RecipeDef>,
+    /// In the order of names.
+    recipes: Vec<Recipe>,
 }
 
-fn table<T: Clone>(definitions: &[(Text, T)]) -> Table<T> {
-    definitions.iter().map(|(name, it)| (name.as_str().into(), it.clone())).collect()
-}
-
-fn names<T>(table: &Table<T>) -> impl ExactSizeIterator<Item = &str> {
+fn names<T>(table: &Table<T>) -> impl Iterator<Item = &str> {
     table.keys().map(|name| &**name)
-}
-
-fn find<'a, T>(
-    table: &'a Table<T>,
-    kind: &'static str,
-    name: &str,
-) -> Result<(&'a Arc<str>, &'a T), CraftingError> {
-    table.get_key_value(name).ok_or_else(|| CraftingError::unknown(kind, name, names(table)))
-}
-
-fn know<T>(table: &Table<T>, kind: &str, name: &Text, check: &mut Check<'_>) {
-    if !table.contains_key(name.as_str()) {
-        check.unknown(kind, name, names(table));
-    }
 }
 
 impl CraftingRules {
@@ -112,41 +100,13 @@ impl CraftingRules {
         Self::compile(&definition, [crafting.as_ref(), recipes.as_ref()], problems)
     }
 
-    fn compile(
-        it: &CraftingDef,
-        [crafting, recipes]: [Option<&Node>; 2],
-        problems: &mut Problems,
-    ) -> Self {
-        let (mut check, mut labelled) =
-            (Check::new("crafting", crafting, problems), Table::<Vec<_>>::new());
-        check.at("items").each(&it.items, |name, item, mut check| {
-            check.within("stack", item.stack, 1..=u64::MAX);
-            for label in &item.labels {
-                let items = labelled.entry(label.as_str().into()).or_default();
-                if items.last().is_none_or(|last: &Arc<str>| **last != **name) {
-                    items.push(name.as_str().into());
-                }
-            }
-        });
-        check
-            .at("stations")
-            .each(&it.stations, |_, station, mut check| check_station(station, &mut check));
-        check_station(&it.by_hand, &mut check.at("by_hand"));
-        let (items, stations, by_hand) =
-            (table(&it.items), table(&it.stations), it.by_hand.clone());
-        let all = Compiled { items, labelled, stations, by_hand, recipes: table(&it.recipes) };
-        Check::new("recipes", recipes, problems)
-            .each(&it.recipes, |_, it, mut check| all.check(it, &mut check));
-        Self(all.into())
-    }
-
     /// The definition of a recipe.
     ///
     /// # Errors
     ///
     /// [`CraftingError::Unknown`], with the nearest name.
     pub fn recipe(&self, name: &str) -> Result<&RecipeDef, CraftingError> {
-        Ok(self.find_recipe(name)?.1)
+        Ok(&self.find_recipe(name)?.def)
     }
 
     /// The definition of an item.
@@ -155,7 +115,7 @@ impl CraftingRules {
     ///
     /// As [`recipe`](Self::recipe).
     pub fn item(&self, name: &str) -> Result<&ItemDef, CraftingError> {
-        Ok(find(&self.0.items, "item", name)?.1)
+        self.0.item(name).ok_or_else(|| CraftingError::unknown("item", name, self.0.item_names()))
     }
 
     /// The definition of a kind of station.
@@ -164,24 +124,31 @@ impl CraftingRules {
     ///
     /// As [`recipe`](Self::recipe).
     pub fn station(&self, name: &str) -> Result<&StationDef, CraftingError> {
-        Ok(find(&self.0.stations, "station", name)?.1)
+        let stations = &self.0.stations;
+        stations.get(name).ok_or_else(|| CraftingError::unknown("station", name, names(stations)))
     }
 
     /// The names of the recipes, in alphabetical order.
     pub fn recipes(&self) -> impl ExactSizeIterator<Item = &str> {
-        names(&self.0.recipes)
+        self.0.recipes.iter().map(|recipe| &*recipe.name)
     }
 
     /// Adds a problem unless some recipe has this discipline.
     pub fn check_discipline(&self, name: &Text, problems: &mut Problems) {
-        let known = || self.0.recipes.values().filter_map(|it| it.discipline.as_deref());
+        let known = || self.0.disciplines.iter().map(|it| &**it);
         if !known().any(|it| it == name.as_str()) {
             problems.unknown("discipline", name, known());
         }
     }
 
-    pub(crate) fn find_recipe(&self, name: &str) -> Result<(&Arc<str>, &RecipeDef), CraftingError> {
-        find(&self.0.recipes, "recipe", name)
+    pub(crate) fn all_recipes(&self) -> &[Recipe] {
+        &self.0.recipes
+    }
+
+    pub(crate) fn find_recipe(&self, name: &str) -> Result<&Recipe, CraftingError> {
+        let place = self.0.recipes.binary_search_by(|recipe| (*recipe.name).cmp(name));
+        Ok(&self.0.recipes
+            [place.map_err(|_| CraftingError::unknown("recipe", name, self.recipes()))?])
     }
 
     pub(crate) fn limits(&self, station: Option<&str>) -> &StationDef {
@@ -189,59 +156,34 @@ impl CraftingRules {
     }
 
     pub(crate) fn stack_of(&self, item: &str) -> u64 {
-        self.0.items.get(item).map_or_else(|| ItemDef::default().stack, |it| it.stack)
+        self.0.item(item).map_or_else(|| ItemDef::default().stack, |it| it.stack)
     }
 
-    /// The items that will do, in the order in which they are used.
-    pub(crate) fn items_for(&self, ingredient: &Ingredient) -> &[Arc<str>] {
-        let items = match ingredient {
-            Ingredient::Item(name) => {
-                self.0.items.get_key_value(name.as_str()).map(|it| std::slice::from_ref(it.0))
-            }
-            Ingredient::Label(label) => self.0.labelled.get(label.as_str()).map(Vec::as_slice),
-        };
-        items.unwrap_or_default()
+    pub(crate) fn item_name(&self, item: ItemId) -> &Arc<str> {
+        &self.0.items[item].0
     }
-}
 
-fn check_station(it: &StationDef, check: &mut Check<'_>) {
-    check.within("queue", it.queue, 1..=MAX_QUEUE);
-    check.within("parallel", it.parallel, 1..=MAX_QUEUE);
-    check.within("batch", it.batch, 1..=MAX_BATCH);
+    /// Its items, in the order in which they are used.
+    pub(crate) fn pool(&self, pool: usize) -> &[ItemId] {
+        &self.0.pools.items[pool]
+    }
+
+    pub(crate) fn pool_count(&self) -> usize {
+        self.0.pools.items.len()
+    }
+
+    pub(crate) fn discipline_count(&self) -> usize {
+        self.0.disciplines.len()
+    }
 }
 
 impl Compiled {
-    fn check(&self, it: &RecipeDef, check: &mut Check<'_>) {
-        for (key, needs) in [("inputs", &it.inputs), ("tools", &it.tools)] {
-            for NeedDef { of, count } in needs {
-                match of {
-                    Ingredient::Item(item) => know(&self.items, "item", item, check),
-                    Ingredient::Label(label) => know(&self.labelled, "label", label, check),
-                }
-                check.at(key).within("count", *count, 1..=MAX_AMOUNT);
-            }
-        }
-        for OutputDef { item, count, chance } in &it.outputs {
-            know(&self.items, "item", item, check);
-            check.at("outputs").within("count", *count, 1..=MAX_AMOUNT);
-            check.at("outputs").within("chance", *chance, 0.0..=1.0);
-        }
-        for (key, length) in
-            [("inputs", it.inputs.len()), ("tools", it.tools.len()), ("outputs", it.outputs.len())]
-        {
-            if length > MAX_LISTED {
-                check.refuse(key, format_args!("lists more than the limit of {MAX_LISTED}"));
-            }
-        }
-        it.cost
-            .iter()
-            .for_each(|(name, cost)| _ = check.at("cost").within(name, *cost, 0..=MAX_AMOUNT));
-        check.at("cost").each(&it.cost, |_, _, _| ());
-        it.station.iter().for_each(|name| know(&self.stations, "station", name, check));
-        check.within("xp", it.xp, 0.0..=MAX_AMOUNT as f64);
-        if it.level > 0 && it.discipline.is_none() {
-            check.refuse("level", "needs a `discipline`");
-        }
+    fn item(&self, name: &str) -> Option<&ItemDef> {
+        Some(&self.items[*self.item_ids.get(name)?].1)
+    }
+
+    fn item_names(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().map(|(name, _)| &**name)
     }
 }
 

@@ -1,9 +1,11 @@
 //! A hit, as a game describes it.
 
 mod exchange;
+mod landing;
 mod receipt;
 mod rule;
 mod ruling;
+mod scaling;
 mod strike;
 
 use attributes_owner_chain::Owner;
@@ -12,7 +14,7 @@ pub(crate) use exchange::exchange;
 pub use receipt::{HitOutcome, HitReceipt, HitStep, Impact, Stage};
 pub(crate) use rule::Portion;
 pub use rule::{Blow, DamageRule};
-pub(crate) use strike::attacker_factor;
+pub(crate) use scaling::attacker_factor;
 
 use crate::rules::Combat;
 use crate::stat::{COMBAT_STATS, CombatStats};

@@ -16,6 +16,11 @@ fn equip(host: &mut PlainHost, crafter: Owner, keys: &str) {
     host.insert(crafter, SlottedInventory::new(&rules, 1)).unwrap();
 }
 
+/// As far as the precision of `exact` tells.
+fn is_rounded_up(got: u64, exact: f64) -> bool {
+    (Round::Up.apply(exact * (1.0 - 1e-15))..=Round::Up.apply(exact)).contains(&(got as f64))
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
@@ -32,8 +37,8 @@ proptest! {
         let paid = u64::MAX - host.state_mut::<Purse>(smith).unwrap().balance("gold");
         let made = host.state_mut::<SlottedInventory>(smith).unwrap().count("gem") as f64;
         match stat {
-            CraftingStat::Time => prop_assert_eq!(check.time, Round::Up.apply(10.0 * factor) as i64 as u64),
-            CraftingStat::Cost => prop_assert_eq!(paid as f64, Round::Up.apply(10.0 * factor).min(1e12)),
+            CraftingStat::Time => prop_assert!(is_rounded_up(check.time, (10.0 * factor).min(i64::MAX as f64))),
+            CraftingStat::Cost => prop_assert!(is_rounded_up(paid, (10.0 * factor).min(1e12))),
             CraftingStat::Yield => prop_assert!([Round::Down, Round::Up].iter().any(|it| it.apply(factor.min(1e12)) == made)),
         }
     }
