@@ -121,26 +121,30 @@ impl Driver<'_, '_> {
     }
 
     fn run_what_is_due(&mut self) -> Result<(), ChainError> {
-        let mut foreseen = None;
+        let mut next = SmallVec::<[Due; 16]>::new();
         loop {
-            let timeline = self.host.timeline_mut()?;
-            let Some(due) = timeline.due().next() else { return Ok(()) };
-            let system = self.systems.iter_mut().find(|it| it.phases().contains(&due.timer.phase));
-            let Some(system) = system else { return Err(ChainError::NoSystem(due.timer.phase)) };
-            if foreseen.is_some_and(|last| due.timer <= last) {
-                timeline.start(&due);
-            } else {
-                let next = SmallVec::<[Due; 16]>::from_iter(timeline.due());
-                timeline.start(&due);
-                foreseen = next.last().map(|it| it.timer);
-                if next.len() > 1 {
-                    self.host.view(&mut |host| system.foresee(host, &next));
+            next.clear();
+            self.host.timeline_mut()?.due().for_each(|due| next.push(due));
+            let Some(phase) = next.first().map(|due| due.timer.phase) else { return Ok(()) };
+            let system = self.systems.iter_mut().find(|it| it.phases().contains(&phase));
+            let Some(system) = system else { return Err(ChainError::NoSystem(phase)) };
+            if next.len() > 1 {
+                self.host.view(&mut |host| system.foresee(host, &next));
+            }
+            let offspring = self.host.timeline_mut()?.offspring;
+            for &due in &next {
+                let timeline = self.host.timeline_mut()?;
+                // A task that has been scheduled for now may have to come first.
+                if timeline.offspring != offspring {
+                    break;
                 }
+                if timeline.start(&due)
+                    && let Err(error) = system.run(&mut self.host, due)
+                {
+                    self.error.get_or_insert(error);
+                }
+                self.host.carry_out_commands();
             }
-            if let Err(error) = system.run(&mut self.host, due) {
-                self.error.get_or_insert(error);
-            }
-            self.host.carry_out_commands();
         }
     }
 

@@ -112,7 +112,7 @@ pub struct Timeline {
     generation: u16,
     /// How many tasks the tasks of the present tick have scheduled for it.
     #[serde(skip)]
-    offspring: u32,
+    pub(crate) offspring: u32,
 }
 
 impl Timeline {
@@ -198,11 +198,11 @@ impl Timeline {
         self.queue.front().take_while(move |due| due.timer.at <= now)
     }
 
-    /// Takes the first of those, to run it.
+    /// Takes one of those, to run it, unless it has been cancelled since.
     #[inline]
-    pub(crate) fn start(&mut self, due: &Due) {
-        self.queue.remove(due.timer);
+    pub(crate) fn start(&mut self, due: &Due) -> bool {
         self.generation = due.generation.saturating_add(1);
+        self.queue.remove(due.timer)
     }
 
     /// Moves on to the next tick that has a task, or to `end`. False if there is nothing left to do.

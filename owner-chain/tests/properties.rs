@@ -221,3 +221,15 @@ fn dice_give_the_same_rolls_everywhere_and_about_their_chance() {
     assert_eq!([0.0, f64::NAN, 1.0].map(|chance| dice.roll(chance)), [false, false, true]);
     assert_eq!(dice, before);
 }
+
+#[test]
+fn a_task_for_now_in_an_earlier_phase_comes_before_those_that_wait() {
+    let (mut timeline, mut order) = (Timeline::default(), Vec::new());
+    (0..3).for_each(|task| _ = timeline.schedule(1, Phase(1), Owner::from_bits(0), task));
+    let run = |timeline: &mut Timeline, due: Due| {
+        order.push(due.task);
+        (due.task == 0).then(|| timeline.schedule(0, Phase(0), due.owner, 9));
+    };
+    pass(&mut timeline, 1, run).unwrap();
+    assert_eq!(order, [0, 9, 1, 2]);
+}

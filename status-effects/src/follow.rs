@@ -92,7 +92,7 @@ fn followed(
         }),
     });
     let (strengths, wake) =
-        (strengths.collect::<Result<SmallVec<_>, _>>()?, poll.wake(status.wake));
+        (strengths.collect::<Result<SmallVec<_>, _>>()?, poll.wake(statuses.wake));
     let is_stale = wake.is_some() || status.parts.iter().map(|part| &part.strength).ne(&strengths);
     Ok(Some(Followed { strengths, wake, is_stale }))
 }
@@ -102,15 +102,18 @@ fn follow(it: &mut Operation<'_>, receiver: &Receiver, id: u64) -> Result<(), Ch
     let poll = Poll::new(it.host.timeline_mut()?.now());
     let followed = it.host.read(|host| followed(host, receiver.owner, id, &poll))?;
     let Some(Followed { strengths, wake, is_stale: true }) = followed else { return Ok(()) };
-    it.weaken(receiver, id, Ending::Removed, |status, timeline| {
+    if wake.is_some() {
+        let mut countdown = it.statuses(receiver)?.wake;
+        let timeline = it.host.timeline_mut()?;
+        countdown.set(timeline, wake);
+        countdown.resume(timeline, FOLLOW, receiver.owner, 0);
+        it.statuses(receiver)?.wake = countdown;
+    }
+    it.weaken(receiver, id, Ending::Removed, |status, _| {
         status
             .parts
             .iter_mut()
             .zip(strengths)
             .for_each(|(part, strength)| part.strength = strength);
-        if wake.is_some() {
-            status.wake.set(timeline, wake);
-            status.wake.resume(timeline, FOLLOW, receiver.owner, id);
-        }
     })
 }

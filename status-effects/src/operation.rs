@@ -182,7 +182,6 @@ impl Operation<'_> {
     }
 
     /// Changes a status together with the timeline. One that is left with no part is dropped.
-    #[inline(always)]
     pub(crate) fn edit<T>(
         &mut self,
         receiver: &Receiver,

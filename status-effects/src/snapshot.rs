@@ -139,6 +139,7 @@ impl StatusSnapshot {
         *it.statuses(receiver)? = Statuses {
             rules: rules.clone(),
             active,
+            wake: Countdown::Never,
             is_dead: self.is_dead,
             immunities: self.immunities.clone(),
             diminished: diminished.collect(),

@@ -22,6 +22,11 @@ pub(crate) const AURA: Phase = Phase(49);
 /// A task is the id of its status, plus this times the place that the status had. That spares a search.
 pub(crate) const MAX_ID: u64 = 1 << 56;
 
+#[inline]
+pub(crate) fn task_of(id: u64, place: usize) -> u64 {
+    id | (place as u64).wrapping_mul(MAX_ID)
+}
+
 /// An owner's statuses, to hand to a host as its state. Use [`ReadStatuses`](crate::ReadStatuses)
 /// and [`WriteStatuses`](crate::WriteStatuses) on the host.
 ///
@@ -32,6 +37,8 @@ pub struct Statuses {
     pub(crate) rules: StatusRules,
     /// In the order of their ids.
     pub(crate) active: Vec<Status>,
+    /// Until a task has those that follow their source polled.
+    pub(crate) wake: Countdown,
     pub(crate) is_dead: bool,
     pub(crate) immunities: BTreeSet<Box<str>>,
     /// By group, how many applications there have been, and until when they count.
@@ -49,8 +56,6 @@ pub(crate) struct Status {
     pub(crate) carry: f64,
     /// In the order applied. It is empty only while it is being changed.
     pub(crate) parts: SmallVec<[Part; 1]>,
-    /// Until a task has it follow its source.
-    pub(crate) wake: Countdown,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +82,15 @@ impl Statuses {
     /// No statuses yet.
     pub fn new(rules: &StatusRules) -> Self {
         let (active, immunities, diminished, auras) = Default::default();
-        Self { rules: rules.clone(), active, is_dead: false, immunities, diminished, auras }
+        Self {
+            rules: rules.clone(),
+            active,
+            wake: Countdown::Never,
+            is_dead: false,
+            immunities,
+            diminished,
+            auras,
+        }
     }
 
     /// These statuses, immune to all that have this name or label.
@@ -116,15 +129,7 @@ impl Statuses {
 impl Status {
     pub(crate) fn new(id: u64, rule: StatusId) -> Self {
         let parts = SmallVec::new();
-        Self {
-            id,
-            rule,
-            is_suspended: false,
-            is_watched_as_an_aura: false,
-            carry: 0.0,
-            parts,
-            wake: Countdown::Never,
-        }
+        Self { id, rule, is_suspended: false, is_watched_as_an_aura: false, carry: 0.0, parts }
     }
 
     /// Each part, and how many of its stacks count. The others wait.
@@ -168,7 +173,7 @@ impl Status {
     /// Has its timers run, or not while it is suspended.
     #[inline]
     pub(crate) fn arm(&mut self, timeline: &mut Timeline, owner: Owner, place: usize) {
-        let task = self.id | (place as u64).wrapping_mul(MAX_ID);
+        let task = task_of(self.id, place);
         for Part { tick, end, .. } in &mut self.parts {
             for (countdown, phase) in [(tick, TICK), (end, EXPIRE)] {
                 match self.is_suspended {
@@ -200,7 +205,6 @@ impl Status {
     #[cold]
     pub(crate) fn retire(&mut self, timeline: &mut Timeline, owner: Owner) {
         self.remove_parts(timeline, |_| true);
-        self.wake.pause(timeline);
         [FOLLOW, AURA].into_iter().for_each(|phase| timeline.unwatch(phase, [owner; 2], self.id));
     }
 

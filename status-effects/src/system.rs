@@ -12,7 +12,7 @@ use attributes_owner_chain::{
 use crate::follow::Followers;
 use crate::operation::Operation;
 use crate::receiver::Receiver;
-use crate::state::{AURA, EXPIRE, FOLLOW, MAX_ID, Part, Status, Strength, TICK, saturate};
+use crate::state::{AURA, EXPIRE, FOLLOW, MAX_ID, Part, Status, Strength, TICK, saturate, task_of};
 use crate::{Ending, StatusChange, StatusEffect, StatusTick, Statuses, Trigger};
 
 /// Lets time pass for statuses, when it is given to [`advance`](attributes_owner_chain::advance).
@@ -53,7 +53,7 @@ impl System for StatusSystem {
         for ((hooks, statuses), due) in found.into_iter().zip(tasks) {
             let status = statuses.and_then(|it| it.active.get((due.task / MAX_ID) as usize));
             black_box(hooks.has::<dyn StatusEffect>());
-            black_box(status.map(|it| (it.id, it.rule, it.wake, it.parts.spilled())));
+            black_box(status.map(|it| (it.id, it.rule, it.carry, it.parts.spilled())));
             black_box(status.and_then(|it| it.parts.first().copied()));
         }
     }
@@ -70,39 +70,41 @@ impl System for StatusSystem {
 fn tick(
     it: &mut Operation<'_>,
     receiver: &Receiver,
-    id: u64,
+    task: u64,
     timer: Countdown,
 ) -> Result<(), ChainError> {
     let owner = receiver.owner;
-    let ticked = it.edit(receiver, id, |status, _| {
-        let (rule, index) = (
-            receiver.rules.rule(status.rule),
-            status.parts.iter().position(|it| it.tick == timer)?,
-        );
-        status.parts[index].tick = rule.def.period.map_or(Countdown::Never, Countdown::Paused);
-        let (part, stacks) = status.counted(rule).nth(index).filter(|it| it.1 > 0)?;
-        let Strength { magnitude, captured, .. } = part.strength;
-        let amount = saturate(magnitude / rule.shares * f64::from(stacks));
-        Some((
-            rule,
-            StatusTick {
-                owner,
-                status: &rule.name,
-                source: part.source,
-                amount,
-                captured,
-                carry: status.carry,
-            },
-        ))
-    })?;
-    let Some((rule, before)) = ticked.flatten() else { return Ok(()) };
+    let statuses = it.statuses(receiver)?;
+    let Some(place) = statuses.place_of(task) else { return Ok(()) };
+    let status = &statuses.active[place];
+    let (id, rule) = (status.id, receiver.rules.rule(status.rule));
+    let Some((index, (part, stacks))) =
+        status.counted(rule).enumerate().find(|(_, it)| it.0.tick == timer)
+    else {
+        return Ok(());
+    };
+    let (Strength { magnitude, captured, .. }, source, carry) =
+        (part.strength, part.source, status.carry);
+    let amount = saturate(magnitude / rule.shares * f64::from(stacks));
+    let before = StatusTick { owner, status: &rule.name, source, amount, captured, carry };
+
+    let mut next = rule.def.period.map_or(Countdown::Never, Countdown::Paused);
+    next.resume(it.host.timeline_mut()?, TICK, owner, task_of(id, place));
+    it.statuses(receiver)?.active[place].parts[index].tick = next;
+    if stacks == 0 {
+        return Ok(());
+    }
     it.tell(receiver, rule, before.source, StatusChange::Ticked { amount: before.amount })?;
     // Before its effects, so that the tick is told of before the hit that it makes.
     it.publish();
     let mut tick = before;
     receiver.each_effect(|effect| effect.tick(it.host, &mut tick))?;
     if tick.carry != before.carry && tick.carry.is_finite() {
-        it.edit(receiver, id, |status, _| status.carry = tick.carry)?;
+        let statuses = it.statuses(receiver)?;
+        // An effect may have changed the statuses.
+        if let Some(place) = statuses.place_of(task) {
+            statuses.active[place].carry = tick.carry;
+        }
     }
     it.trigger(receiver, rule, before.source, Trigger::Tick);
     Ok(())
