@@ -8,10 +8,11 @@ mod statuses;
 mod time;
 
 pub use archetype::Outfit;
-pub use rules::{GameRules, UnknownAdapter};
+pub use rules::GameRules;
 pub use time::Advance;
 
 pub use attributes_core::*;
+pub use attributes_document::Unknown;
 pub use attributes_owner_chain::*;
 
 #[cfg(feature = "adapter-kit")]

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use attributes_core::{Error, Files, Problems, Rules, Suggestion};
+use attributes_core::{Error, Files, Problems, Rules};
+use attributes_document::Unknown;
 use attributes_owner_chain::{Hook, Owner, PlainHost, Registry};
 
 use crate::archetype::{Archetypes, Outfit};
@@ -105,11 +106,10 @@ impl GameRules {
     ///
     /// # Errors
     ///
-    /// [`UnknownAdapter`].
-    pub fn adapter(&self, name: &str) -> Result<Hook, UnknownAdapter> {
-        let nearest = || Suggestion::nearest(name, self.adapters().map(Hook::key));
+    /// If they define none of this name, or its system is not compiled in.
+    pub fn adapter(&self, name: &str) -> Result<Hook, Unknown> {
         let found = self.adapters.get(name).cloned().flatten();
-        found.ok_or_else(|| UnknownAdapter { name: name.into(), nearest: nearest() })
+        found.ok_or_else(|| Unknown::new("adapter", name, self.adapters().map(Hook::key)))
     }
 
     /// Every adapter that the rules define, in the order of names.
@@ -143,15 +143,4 @@ impl GameRules {
         outfit.give(host, owner)?;
         Ok(owner)
     }
-}
-
-/// The rules define no adapter of this name, or its system is not compiled in.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown adapter `{name}`{}", nearest.iter().map(|it| format!("; {it}")).collect::<String>())]
-#[non_exhaustive]
-pub struct UnknownAdapter {
-    /// The name as it was given.
-    pub name: String,
-    /// The known name that is most like it.
-    pub nearest: Option<Suggestion>,
 }

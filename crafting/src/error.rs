@@ -1,6 +1,6 @@
 //! Why an operation of crafting was refused.
 
-use attributes_document::Suggestion;
+use attributes_document::Unknown;
 use attributes_owner_chain::{ChainError, Owner};
 use serde::Serialize;
 
@@ -17,15 +17,8 @@ pub enum CraftingError {
     #[error("{0} can neither craft nor be a station: it has no `Crafting`")]
     NoCrafting(Owner),
     /// There is no such recipe, item or station.
-    #[error("unknown {kind} `{name}`{}", nearest.iter().map(|it| format!("; {it}")).collect::<String>())]
-    Unknown {
-        /// What the name was to stand for.
-        kind: &'static str,
-        /// The name as it was given.
-        name: String,
-        /// The known name that is most like it.
-        nearest: Option<Suggestion>,
-    },
+    #[error(transparent)]
+    Unknown(#[from] Unknown),
     /// The job has finished, was cancelled, or is in another owner's queue.
     #[error("{0} has no such job")]
     NoJob(Owner, JobId),
@@ -35,17 +28,6 @@ pub enum CraftingError {
     /// The host refused.
     #[error("{0}")]
     Chain(#[from] ChainError),
-}
-
-impl CraftingError {
-    #[cold]
-    pub(crate) fn unknown<'a>(
-        kind: &'static str,
-        name: &str,
-        known: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
-        Self::Unknown { kind, name: name.into(), nearest: Suggestion::nearest(name, known) }
-    }
 }
 
 /// One reason why an order cannot be met.

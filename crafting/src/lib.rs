@@ -45,7 +45,7 @@ mod survey;
 mod write;
 
 #[doc(no_inline)]
-pub use attributes_document::{Files, Problems, Text};
+pub use attributes_document::{Files, Problems, Text, Unknown};
 #[doc(no_inline)]
 pub use attributes_owner_chain::*;
 

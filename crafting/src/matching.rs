@@ -10,12 +10,8 @@ pub(crate) type Need<'a> = (u64, &'a [usize]);
 
 /// For each need, how many it gets of each of its items. No later need costs an earlier one any.
 pub(crate) fn share_out(stock: &[u64], needs: &[Need<'_>]) -> Vec<Vec<u64>> {
-    let mut users = vec![Vec::new(); stock.len()];
-    for (need, (_, items)) in needs.iter().enumerate() {
-        items.iter().enumerate().for_each(|(choice, &item)| users[item].push((need, choice)));
-    }
     let given = needs.iter().map(|(_, items)| vec![0; items.len()]).collect();
-    let mut flow = Flow { needs, users, left: stock.to_vec(), given };
+    let mut flow = Flow { needs, users: Vec::new(), left: stock.to_vec(), given };
     for (need, &(mut lacking, items)) in needs.iter().enumerate() {
         for (choice, &item) in items.iter().enumerate() {
             let taken = lacking.min(flow.left[item]);
@@ -33,7 +29,7 @@ pub(crate) fn share_out(stock: &[u64], needs: &[Need<'_>]) -> Vec<Vec<u64>> {
 
 struct Flow<'a> {
     needs: &'a [Need<'a>],
-    /// For each item, the needs that it will do for, and its place among their items.
+    /// For each item, the needs that it will do for, and its place among their items. Few orders need it.
     users: Vec<Vec<(usize, usize)>>,
     left: Vec<u64>,
     given: Vec<Vec<u64>>,
@@ -50,6 +46,15 @@ struct Swap {
 impl Flow<'_> {
     /// Gets `start` up to `most` more by the shortest chain of swaps, and says how many.
     fn reshuffle(&mut self, start: usize, most: u64) -> Option<u64> {
+        if self.users.is_empty() {
+            self.users = vec![Vec::new(); self.left.len()];
+            for (need, (_, items)) in self.needs.iter().enumerate() {
+                items
+                    .iter()
+                    .enumerate()
+                    .for_each(|(choice, &item)| self.users[item].push((need, choice)));
+            }
+        }
         let (mut reached_by, mut pending) =
             (vec![None::<Swap>; self.needs.len()], VecDeque::from([start]));
         let (last, choice) = 'search: loop {

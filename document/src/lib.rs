@@ -34,4 +34,4 @@ pub use node::{Node, Notes, Value};
 pub use parse::read_file;
 pub use problem::{Problem, Problems};
 pub use span::{Span, Text};
-pub use suggest::{Suggestion, decimal_comma_help};
+pub use suggest::{Suggestion, Unknown, decimal_comma_help};

@@ -46,6 +46,39 @@ impl fmt::Display for Suggestion {
     }
 }
 
+/// The error of a name that the rules do not define.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unknown {
+    /// What the name was to stand for.
+    pub kind: &'static str,
+    /// The name as it was given.
+    pub name: String,
+    /// The known name that is most like it.
+    pub nearest: Option<Suggestion>,
+}
+
+impl Unknown {
+    /// The error that `name` is none of the `known` names of a `kind` of thing.
+    #[cold]
+    pub fn new<'a>(
+        kind: &'static str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        Self { kind, name: name.into(), nearest: Suggestion::nearest(name, known) }
+    }
+}
+
+impl fmt::Display for Unknown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "unknown {} `{}`", self.kind, self.name)?;
+        self.nearest.iter().try_for_each(|nearest| write!(f, "; {nearest}"))
+    }
+}
+
+impl std::error::Error for Unknown {}
+
 /// Advice for text that has a comma between two digits.
 pub fn decimal_comma_help(text: &str) -> Option<&'static str> {
     let has_one = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b',', b'0'..=b'9']);

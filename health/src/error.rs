@@ -1,6 +1,6 @@
 //! Why an operation on health was refused.
 
-use attributes_document::Suggestion;
+use attributes_document::Unknown;
 use attributes_owner_chain::{ChainError, Owner};
 
 use crate::Stat;
@@ -15,15 +15,8 @@ pub enum HealthError {
     #[error("{0} has no health")]
     NoHealth(Owner),
     /// There is no such profile, damage type, shield or pool.
-    #[error("unknown {kind} `{name}`{}", nearest.iter().map(|it| format!("; {it}")).collect::<String>())]
-    Unknown {
-        /// What the name was to stand for.
-        kind: &'static str,
-        /// The name as it was given.
-        name: String,
-        /// The known name that is most like it.
-        nearest: Option<Suggestion>,
-    },
+    #[error(transparent)]
+    Unknown(#[from] Unknown),
     /// A number is not finite, or is negative where it cannot be.
     #[error("{what} cannot be {value}: it {}", if value.is_finite() { "is out of range" } else { "is not finite" })]
     BadNumber {
@@ -68,15 +61,6 @@ pub enum HealthError {
 }
 
 impl HealthError {
-    #[cold]
-    pub(crate) fn unknown<'a>(
-        kind: &'static str,
-        name: &str,
-        known: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
-        Self::Unknown { kind, name: name.into(), nearest: Suggestion::nearest(name, known) }
-    }
-
     /// `value`, if it is finite and not negative.
     #[inline]
     pub(crate) fn amount(what: &'static str, value: f64) -> Result<f64, Self> {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use attributes_document::Unknown;
 use attributes_owner_chain::{Countdown, Owner, Tick};
 use serde::{Deserialize, Serialize};
 
@@ -241,11 +242,11 @@ impl Profile {
         let found = (name == HEALTH).then_some(Slot::Life);
         let found = found.or_else(|| named.clone().position(|it| it == name).map(Slot::Named));
         found.or_else(|| self.combat.shield_named(name).map(Slot::Shield)).ok_or_else(|| {
-            HealthError::unknown(
+            HealthError::Unknown(Unknown::new(
                 "pool",
                 name,
                 named.chain([HEALTH]).chain(self.combat.shield_names()),
-            )
+            ))
         })
     }
 

@@ -1,6 +1,6 @@
 //! Why an operation on statuses was refused.
 
-use attributes_document::Suggestion;
+use attributes_document::Unknown;
 use attributes_owner_chain::{ChainError, Owner};
 
 /// Why an operation on statuses was refused. It has changed nothing.
@@ -13,15 +13,8 @@ pub enum StatusError {
     #[error("{0} cannot have statuses: it has no `Statuses`")]
     NoStatuses(Owner),
     /// There is no such status, label or type of dispel.
-    #[error("unknown {kind} `{name}`{}", nearest.iter().map(|it| format!("; {it}")).collect::<String>())]
-    Unknown {
-        /// What the name was to stand for.
-        kind: &'static str,
-        /// The name as it was given.
-        name: String,
-        /// The known name that is most like it.
-        nearest: Option<Suggestion>,
-    },
+    #[error(transparent)]
+    Unknown(#[from] Unknown),
     /// A magnitude is infinite or NaN.
     #[error("a magnitude cannot be {0}: it is not finite")]
     NotFinite(f64),
@@ -34,15 +27,4 @@ pub enum StatusError {
     /// The host refused.
     #[error("{0}")]
     Chain(#[from] ChainError),
-}
-
-impl StatusError {
-    #[cold]
-    pub(crate) fn unknown<'a>(
-        kind: &'static str,
-        name: &str,
-        known: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
-        Self::Unknown { kind, name: name.into(), nearest: Suggestion::nearest(name, known) }
-    }
 }

@@ -9,7 +9,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use attributes_document::{Files, FromNode, Problems, Text};
+use attributes_document::{Files, FromNode, Problems, Text, Unknown};
 
 pub use definition::{CraftingDef, Ingredient, ItemDef, NeedDef, OutputDef, RecipeDef, StationDef};
 pub(crate) use recipe::Recipe;
@@ -115,7 +115,9 @@ impl CraftingRules {
     ///
     /// As [`recipe`](Self::recipe).
     pub fn item(&self, name: &str) -> Result<&ItemDef, CraftingError> {
-        self.0.item(name).ok_or_else(|| CraftingError::unknown("item", name, self.0.item_names()))
+        self.0
+            .item(name)
+            .ok_or_else(|| CraftingError::Unknown(Unknown::new("item", name, self.0.item_names())))
     }
 
     /// The definition of a kind of station.
@@ -125,7 +127,9 @@ impl CraftingRules {
     /// As [`recipe`](Self::recipe).
     pub fn station(&self, name: &str) -> Result<&StationDef, CraftingError> {
         let stations = &self.0.stations;
-        stations.get(name).ok_or_else(|| CraftingError::unknown("station", name, names(stations)))
+        stations
+            .get(name)
+            .ok_or_else(|| CraftingError::Unknown(Unknown::new("station", name, names(stations))))
     }
 
     /// The names of the recipes, in alphabetical order.
@@ -147,8 +151,8 @@ impl CraftingRules {
 
     pub(crate) fn find_recipe(&self, name: &str) -> Result<&Recipe, CraftingError> {
         let place = self.0.recipes.binary_search_by(|recipe| (*recipe.name).cmp(name));
-        Ok(&self.0.recipes
-            [place.map_err(|_| CraftingError::unknown("recipe", name, self.recipes()))?])
+        Ok(&self.0.recipes[place
+            .map_err(|_| CraftingError::Unknown(Unknown::new("recipe", name, self.recipes())))?])
     }
 
     pub(crate) fn limits(&self, station: Option<&str>) -> &StationDef {

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use attributes_document::{Check, Files, FromNode, Node, Notes, Problems, Text, Value};
+use attributes_document::{Check, Files, FromNode, Node, Notes, Problems, Text, Unknown, Value};
 use attributes_owner_chain::Round;
 
 pub use definition::{
@@ -207,7 +207,7 @@ impl HealthRules {
     pub(crate) fn profile(&self, name: &str) -> Result<&Arc<Profile>, HealthError> {
         self.profiles
             .get(name)
-            .ok_or_else(|| HealthError::unknown("profile", name, self.profiles()))
+            .ok_or_else(|| HealthError::Unknown(Unknown::new("profile", name, self.profiles())))
     }
 }
 
@@ -228,7 +228,9 @@ impl Combat {
             return Ok(DamageType(0));
         };
         let index = names.clone().position(|it| it == name);
-        index.map(DamageType).ok_or_else(|| HealthError::unknown("damage type", name, names))
+        index
+            .map(DamageType)
+            .ok_or_else(|| HealthError::Unknown(Unknown::new("damage type", name, names)))
     }
 
     #[inline]
@@ -242,7 +244,7 @@ impl Combat {
     }
 
     pub(crate) fn find_shield(&self, name: &str) -> Result<ShieldId, HealthError> {
-        let unknown = || HealthError::unknown("shield", name, self.shield_names());
+        let unknown = || HealthError::Unknown(Unknown::new("shield", name, self.shield_names()));
         self.shields_by_name.get(name).copied().ok_or_else(unknown)
     }
 

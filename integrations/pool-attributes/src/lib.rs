@@ -89,7 +89,7 @@ impl ModifierProvider for PoolAdapter {
             return Ok(());
         }
         let gauge = match query.host().health(query.owner())?.pool(&self.pool) {
-            Err(HealthError::Unknown { .. }) => return Ok(()),
+            Err(HealthError::Unknown(_)) => return Ok(()),
             gauge => gauge?,
         };
         let value = match self.reading {

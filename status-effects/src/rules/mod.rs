@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use attributes_document::{Check, Fields, Files, FromNode, Problems, Text};
+use attributes_document::{Check, Fields, Files, FromNode, Problems, Text, Unknown};
 
 pub use definition::{DiminishingDef, DispelDef, Per, Stacking, StatusDef, Trigger, TriggerDef};
 
@@ -163,7 +163,9 @@ impl StatusRules {
 
     pub(crate) fn find(&self, name: &str) -> Result<&StatusRule, StatusError> {
         let id = self.0.by_name.get(name);
-        Ok(self.rule(*id.ok_or_else(|| StatusError::unknown("status", name, self.statuses()))?))
+        Ok(self.rule(
+            *id.ok_or_else(|| StatusError::Unknown(Unknown::new("status", name, self.statuses())))?,
+        ))
     }
 
     #[inline]
@@ -177,13 +179,15 @@ impl StatusRules {
     }
 
     pub(crate) fn know_tag(&self, name: &str) -> Result<(), StatusError> {
-        let unknown = || StatusError::unknown("status or label", name, self.tags());
+        let unknown = || StatusError::Unknown(Unknown::new("status or label", name, self.tags()));
         self.0.tags.get(name).map(drop).ok_or_else(unknown)
     }
 
     pub(crate) fn know_dispel_type(&self, name: &str) -> Result<(), StatusError> {
         let known = &self.0.dispel_types;
-        let unknown = || StatusError::unknown("type of dispel", name, known.iter().map(|it| &**it));
+        let unknown = || {
+            StatusError::Unknown(Unknown::new("type of dispel", name, known.iter().map(|it| &**it)))
+        };
         known.get(name).map(drop).ok_or_else(unknown)
     }
 
