@@ -67,10 +67,10 @@ impl Shop<'_> {
     }
 
     /// Takes a job out of the queue and off the timeline.
-    pub(crate) fn remove(&mut self, index: usize) -> Result<Job, ChainError> {
-        let (job, mut countdown) = self.state()?.jobs.remove(index);
+    pub(crate) fn remove(&mut self, index: usize) -> Result<(), ChainError> {
+        let (_, mut countdown) = self.state()?.jobs.remove(index);
         countdown.pause(self.host.timeline_mut()?);
-        Ok(job)
+        Ok(())
     }
 
     /// Has the first jobs that are not paused run, and the others keep their progress.
@@ -143,16 +143,17 @@ impl Shop<'_> {
     }
 
     /// Takes what a job holds from its crafter, and gives what it is sure to make at once: all or none.
-    pub(crate) fn charge(&mut self, job: &Job) -> Result<(), CraftingError> {
+    /// Says what it took.
+    pub(crate) fn charge(&mut self, job: &Job) -> Result<Goods, CraftingError> {
         let stores = self.host.read(|host| Crafting::of(host, job.crafter).map(|it| it.stores))?;
         let (takes, puts, mut copies) =
             (job.holdings(), [job.sure_at_once(), Amounts::new()], Vec::new());
-        let mut all = stores
+        let all = stores
             .iter()
             .zip(takes.kinds())
             .zip(&puts)
             .filter(|((_, takes), puts)| !(takes.is_empty() && puts.is_empty()));
-        let result = all.try_for_each(|((store, takes), puts)| {
+        let result = all.into_iter().try_for_each(|((store, takes), puts)| {
             let state = store
                 .find_mut(self.host, job.crafter)?
                 .ok_or(CraftingError::Refused(vec![Refusal::NoInventory]))?;
@@ -166,7 +167,7 @@ impl Shop<'_> {
                 (store.put_back)(state, copy);
             }
         }
-        result
+        result.map(|()| takes)
     }
 
     /// Gives goods to a crafter. What does not get there waits, even if the host fails.

@@ -35,10 +35,9 @@ pub trait WriteCrafting: AsHostMut {
             return Err(CraftingError::Refused(refusals));
         }
         Shop::open(host, order.station.unwrap_or(crafter), |shop| {
-            shop.charge(&job)?;
+            let taken = shop.charge(&job)?;
             if job.unit.time == 0 {
-                let (made, lucky) =
-                    shop.make(crafter, None, &job.unit, job.count, job.holdings())?;
+                let (made, lucky) = shop.make(crafter, None, &job.unit, job.count, taken)?;
                 shop.deliver(crafter, None, lucky)?;
                 return Ok(Crafted::Made(made));
             }
@@ -96,9 +95,9 @@ pub trait WriteCrafting: AsHostMut {
             let (it, _) = &shop.state()?.jobs[index];
             let (crafter, refund) = (it.crafter, it.holdings());
             shop.reach(crafter, &refund)?;
-            let it = shop.remove(index)?;
-            shop.tell(it.crafter, Some(job), CraftingChange::Cancelled { refund: refund.clone() });
-            shop.deliver(it.crafter, Some(job), refund.clone())?;
+            shop.remove(index)?;
+            shop.tell(crafter, Some(job), CraftingChange::Cancelled { refund: refund.clone() });
+            shop.deliver(crafter, Some(job), refund.clone())?;
             Ok(refund)
         })
     }

@@ -20,17 +20,9 @@ impl<'a> Party<'a> {
     /// None, if it is despawned.
     #[inline(always)]
     pub(crate) fn find(host: &'a dyn Host, owner: Owner) -> Result<Option<Self>, ChainError> {
-        let Some(record) = host.record(owner) else { return Ok(None) };
-        if record.is_hidden {
-            return Err(ChainError::HiddenOwner(owner));
-        }
-        let follows = record.hooks.has::<dyn HealthStats>();
-        Ok(Some(Self {
-            site: Site { host, owner },
-            hooks: record.hooks,
-            health: host.state(owner)?,
-            follows,
-        }))
+        let Some(hooks) = host.hooks_of(owner)? else { return Ok(None) };
+        let follows = hooks.has::<dyn HealthStats>();
+        Ok(Some(Self { site: Site { host, owner }, hooks, health: host.state(owner)?, follows }))
     }
 
     #[inline(always)]

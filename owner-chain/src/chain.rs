@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use crate::{AsHost, ChainError, Hook, Host, Misplaced, Owner, Record, Seam};
+use crate::{AsHost, ChainError, Hook, Hooks, Host, Misplaced, Owner, Record, Seam};
 
 /// An enabled hook that implements the seam `S`, and where it is.
 pub struct Found<'a, S: ?Sized> {
@@ -69,6 +69,19 @@ pub trait Chain: Host {
             } else if steps == limit {
                 return None;
             }
+        }
+    }
+
+    /// All the hooks of `owner`, unless it is despawned.
+    ///
+    /// # Errors
+    ///
+    /// [`ChainError::HiddenOwner`].
+    #[inline(always)]
+    fn hooks_of(&self, owner: Owner) -> Result<Option<&Hooks>, ChainError> {
+        match self.record(owner) {
+            Some(record) if record.is_hidden => Err(ChainError::HiddenOwner(owner)),
+            record => Ok(record.map(|record| record.hooks)),
         }
     }
 

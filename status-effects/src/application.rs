@@ -1,12 +1,13 @@
 //! An application of a status, and what its receiver makes of it before stacking.
 
-use attributes_owner_chain::{ChainError, Hooks, Host, Owner, Round, Site, Tick};
+use attributes_owner_chain::{Chain, ChainError, Hooks, Host, Owner, Round, Site, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::rules::StatusRule;
 use crate::state::{Strength, saturate};
 use crate::{
-    Incoming, StatusEffect, StatusError, StatusPotency, StatusPower, StatusResistance, Statuses,
+    DiminishingDef, Incoming, StatusEffect, StatusError, StatusPotency, StatusPower,
+    StatusResistance, Statuses,
 };
 
 /// A status on its way to a receiver.
@@ -122,16 +123,14 @@ impl Statuses {
     }
 
     fn diminished_share(&self, rule: &StatusRule, now: Tick) -> f64 {
-        let Some((group, factors)) = diminishing(rule) else { return 1.0 };
+        let Some((group, DiminishingDef { factors, .. })) = diminishing(rule) else { return 1.0 };
         let count = self.diminished.get(group).filter(|it| now < it.1).map_or(0, |it| it.0);
         factors.get(count as usize).or(factors.last()).copied().unwrap_or(1.0)
     }
 
     /// Counts an application that has taken hold towards diminishing returns.
     pub(crate) fn diminish(&mut self, rule: &StatusRule, admitted: &Admitted, now: Tick) {
-        let (Some((group, _)), Some(def)) = (diminishing(rule), &rule.def.diminishing) else {
-            return;
-        };
+        let Some((group, def)) = diminishing(rule) else { return };
         let end =
             Tick(now.0.saturating_add(admitted.duration.unwrap_or(0)).saturating_add(def.reset));
         match self.diminished.get_mut(group) {
@@ -143,9 +142,9 @@ impl Statuses {
     }
 }
 
-fn diminishing(rule: &StatusRule) -> Option<(&str, &[f64])> {
+fn diminishing(rule: &StatusRule) -> Option<(&str, &DiminishingDef)> {
     let def = rule.def.diminishing.as_ref()?;
-    Some((def.group.as_deref().unwrap_or(&rule.name), &def.factors))
+    Some((def.group.as_deref().unwrap_or(&rule.name), def))
 }
 
 /// Asks the source and the receiver what they make of a magnitude.
@@ -169,8 +168,5 @@ pub(crate) fn measure(
 
 /// None, for an owner that is despawned.
 fn hooks_of(site: Site<'_>) -> Result<&Hooks, ChainError> {
-    match site.host.record(site.owner) {
-        Some(record) if record.is_hidden => Err(ChainError::HiddenOwner(site.owner)),
-        record => Ok(record.map_or(Hooks::NONE, |record| record.hooks)),
-    }
+    Ok(site.host.hooks_of(site.owner)?.unwrap_or(Hooks::NONE))
 }

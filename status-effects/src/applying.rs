@@ -27,12 +27,7 @@ impl Operation<'_> {
             // An aura is tried again at each call, which would tell of this each time.
             Err(outcome) if is_aura => return Ok(outcome),
             Err(outcome) => {
-                let change = if outcome == StatusOutcome::Immune {
-                    StatusChange::Immune
-                } else {
-                    StatusChange::Resisted
-                };
-                return self.tell(receiver, rule, source, change).map(|()| outcome);
+                return self.tell(receiver, rule, source, change_of(outcome, 0)).map(|()| outcome);
             }
         };
         let is_removed = |it: &StatusRule, part: &Part| {
@@ -55,15 +50,10 @@ impl Operation<'_> {
             (outcome, before, status.standing(rule).0)
         })?;
         let Some((outcome, before, stacks)) = stacked else { return Ok(StatusOutcome::Immune) };
-        let change = match outcome {
-            StatusOutcome::Applied => StatusChange::Applied { stacks },
-            StatusOutcome::Stacked => StatusChange::Stacked { stacks },
-            StatusOutcome::Refreshed => StatusChange::Refreshed,
-            _ => {
-                return self.tell(receiver, rule, source, StatusChange::Resisted).map(|()| outcome);
-            }
-        };
-        self.tell(receiver, rule, source, change)?;
+        self.tell(receiver, rule, source, change_of(outcome, stacks))?;
+        if outcome == StatusOutcome::Resisted {
+            return Ok(outcome);
+        }
         self.trigger(receiver, rule, source, Trigger::Apply);
         if before < stacks && stacks == rule.def.max_stacks {
             self.trigger(receiver, rule, source, Trigger::MaxStacks);
@@ -101,5 +91,15 @@ impl Operation<'_> {
         let id = self.host.timeline_mut()?.next_sequence();
         self.statuses(receiver)?.active.push(Status::new(id, rule.id));
         Ok(Some(id))
+    }
+}
+
+fn change_of(outcome: StatusOutcome, stacks: u32) -> StatusChange {
+    match outcome {
+        StatusOutcome::Applied => StatusChange::Applied { stacks },
+        StatusOutcome::Stacked => StatusChange::Stacked { stacks },
+        StatusOutcome::Refreshed => StatusChange::Refreshed,
+        StatusOutcome::Immune => StatusChange::Immune,
+        StatusOutcome::Resisted => StatusChange::Resisted,
     }
 }

@@ -33,11 +33,10 @@ impl Followers {
             match host.read(|host| followed(host, owner, id, &poll))? {
                 None => host.timeline_mut()?.unwatch(FOLLOW, [owner; 2], id),
                 Some(Followed { is_stale: false, .. }) => {}
-                Some(_) => {
-                    let receiver = host.read(|host| Receiver::find(host, owner))?;
-                    receiver.iter().try_for_each(|receiver| {
-                        Operation::run(host, |it| follow(it, receiver, id))
-                    })?;
+                Some(followed) => {
+                    if let Some(receiver) = host.read(|host| Receiver::find(host, owner))? {
+                        Operation::run(host, |it| follow(it, &receiver, id, followed))?;
+                    }
                 }
             }
             self.readers.note(&poll, (id, owner));
@@ -98,10 +97,12 @@ fn followed(
 }
 
 /// Brings a status up to date with its source, and sees to its next waking.
-fn follow(it: &mut Operation<'_>, receiver: &Receiver, id: u64) -> Result<(), ChainError> {
-    let poll = Poll::new(it.host.timeline_mut()?.now());
-    let followed = it.host.read(|host| followed(host, receiver.owner, id, &poll))?;
-    let Some(Followed { strengths, wake, is_stale: true }) = followed else { return Ok(()) };
+fn follow(
+    it: &mut Operation<'_>,
+    receiver: &Receiver,
+    id: u64,
+    Followed { strengths, wake, .. }: Followed,
+) -> Result<(), ChainError> {
     if wake.is_some() {
         let mut countdown = it.statuses(receiver)?.wake;
         let timeline = it.host.timeline_mut()?;

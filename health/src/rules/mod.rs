@@ -201,7 +201,7 @@ impl HealthRules {
     /// The `description` and `meta` of a shield.
     pub fn shield_notes(&self, shield: &str) -> Option<&Notes> {
         let combat = &self.plain.combat;
-        Some(&combat.shield(*combat.shields_by_name.get(shield)?).notes)
+        Some(&combat.shield(combat.shield_named(shield)?).notes)
     }
 
     pub(crate) fn profile(&self, name: &str) -> Result<&Arc<Profile>, HealthError> {
@@ -245,7 +245,7 @@ impl Combat {
 
     pub(crate) fn find_shield(&self, name: &str) -> Result<ShieldId, HealthError> {
         let unknown = || HealthError::Unknown(Unknown::new("shield", name, self.shield_names()));
-        self.shields_by_name.get(name).copied().ok_or_else(unknown)
+        self.shield_named(name).ok_or_else(unknown)
     }
 
     pub(crate) fn shield_named(&self, name: &str) -> Option<ShieldId> {
