@@ -2,17 +2,33 @@
 
 mod adapters;
 mod archetype;
+#[cfg(feature = "saves")]
+mod migration;
+#[cfg(feature = "netcode")]
+mod netcode;
 mod rules;
+#[cfg(feature = "saves")]
+mod save;
 #[cfg(feature = "status-effects")]
 mod statuses;
 mod time;
 
 pub use archetype::Outfit;
+#[cfg(feature = "saves")]
+pub use migration::{Migration, Migrations, RulesCopy};
+#[cfg(feature = "netcode")]
+pub use netcode::{
+    Access, DeltaError, Feed, Publisher, Replica, Seen, SeenJob, SeenPool, SeenStatus, Until,
+};
 pub use rules::GameRules;
+#[cfg(feature = "saves")]
+pub use save::{Digest, Loaded, Missing, Save, SaveError, SavedOwner, SavedState, Saver};
 pub use time::Advance;
 
 pub use attributes_core::*;
 pub use attributes_document::Unknown;
+#[cfg(feature = "saves")]
+pub use attributes_document::{Editor, Value as NodeValue};
 pub use attributes_owner_chain::*;
 
 #[cfg(feature = "adapter-kit")]
@@ -61,6 +77,12 @@ mod manual {
     mod crafting {}
     #[doc = include_str!("../docs/adapters.md")]
     mod adapters {}
+    #[doc = include_str!("../docs/saves.md")]
+    mod saves {}
+    #[doc = include_str!("../docs/migrations.md")]
+    mod migrations {}
+    #[doc = include_str!("../docs/multiplayer.md")]
+    mod multiplayer {}
     #[doc = include_str!("../docs/your-own-seam.md")]
     mod your_own_seam {}
 }

@@ -29,6 +29,40 @@ pub struct GameRules {
     /// `None` for one whose system is not compiled in.
     pub(crate) adapters: BTreeMap<String, Option<Hook>>,
     archetypes: Archetypes,
+    /// The list `migrations`.
+    #[cfg(feature = "saves")]
+    pub migrations: crate::Migrations,
+    /// Of all that the files say to systems other than attributes, compiled in or not.
+    #[cfg(feature = "saves")]
+    pub(crate) sections: crate::Digest,
+    #[cfg(feature = "netcode")]
+    pub(crate) sharing: crate::netcode::Sharing,
+}
+
+/// For attributes that are defined in code. The other systems have no rules.
+impl From<Rules> for GameRules {
+    fn from(attributes: Rules) -> Self {
+        let archetypes = Archetypes::read(&[], &mut Problems::default());
+        Self {
+            attributes,
+            #[cfg(feature = "health")]
+            health: Default::default(),
+            #[cfg(feature = "status-effects")]
+            statuses: Default::default(),
+            #[cfg(feature = "status-effects")]
+            effects: Default::default(),
+            #[cfg(feature = "crafting")]
+            crafting: Default::default(),
+            adapters: BTreeMap::new(),
+            archetypes,
+            #[cfg(feature = "saves")]
+            migrations: Default::default(),
+            #[cfg(feature = "saves")]
+            sections: crate::save::sections(&[]),
+            #[cfg(feature = "netcode")]
+            sharing: Default::default(),
+        }
+    }
 }
 
 impl GameRules {
@@ -68,6 +102,11 @@ impl GameRules {
         );
         #[cfg(feature = "crafting")]
         let crafting = attributes_crafting::CraftingRules::read(&files, &mut problems);
+        #[cfg(feature = "saves")]
+        let (migrations, sections) =
+            (crate::Migrations::nodes(&files), crate::save::sections(files.documents()?.0));
+        #[cfg(feature = "netcode")]
+        let sharing = crate::netcode::Sharing::read(&files, &mut problems);
         let attributes = match Rules::from_files(files) {
             Ok(attributes) => attributes,
             Err(mut found) => {
@@ -76,18 +115,23 @@ impl GameRules {
             }
         };
         let mut rules = Self {
-            attributes,
             #[cfg(feature = "health")]
             health,
             #[cfg(feature = "status-effects")]
             statuses,
-            #[cfg(feature = "status-effects")]
-            effects: Default::default(),
             #[cfg(feature = "crafting")]
             crafting,
-            adapters: BTreeMap::new(),
             archetypes,
+            #[cfg(feature = "saves")]
+            migrations: crate::Migrations::read(&migrations, &attributes, &mut problems),
+            #[cfg(feature = "saves")]
+            sections,
+            #[cfg(feature = "netcode")]
+            sharing,
+            ..Self::from(attributes)
         };
+        #[cfg(feature = "saves")]
+        rules.migrations.check_version(rules.attributes.version(), &mut problems);
         for (name, adapter) in
             adapters.iter().flat_map(|it| it.entries(&mut problems)).collect::<Vec<_>>()
         {
@@ -119,9 +163,15 @@ impl GameRules {
 
     /// Adds every adapter to a registry, so that saved hooks can be restored.
     pub fn register(&self, registry: &mut Registry) {
+        self.hooks().for_each(|hook| registry.add(hook.clone()));
+    }
+
+    /// Those adapters, and the ones that give statuses their meaning.
+    pub(crate) fn hooks(&self) -> impl Iterator<Item = &Hook> {
+        let hooks = self.adapters();
         #[cfg(feature = "status-effects")]
-        self.effects.hooks(true).for_each(|hook| registry.add(hook.clone()));
-        self.adapters().for_each(|hook| registry.add(hook.clone()));
+        let hooks = self.effects.hooks(true).chain(hooks);
+        hooks
     }
 
     /// All that an owner of an archetype starts with, for a host of any kind.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use attributes_document::{Problems, Suggestion};
+use attributes_document::{NameKind, Problems, Suggestion};
 use attributes_owner_chain::{ChainError, Owner};
 
 /// Why an operation was refused. A refused operation has changed nothing.
@@ -21,7 +21,7 @@ pub enum Error {
     },
     /// An [`Attribute`](crate::Attribute) or a [`Bundle`](crate::Bundle) came from other rules.
     #[error(
-        "this handle comes from other rules, or is of a run-time attribute that this set lacks"
+        "this handle comes from other rules, or is of an attribute that this set lacks, as after a reload"
     )]
     ForeignHandle,
     /// The attribute's base is a formula, so it cannot be written.
@@ -111,52 +111,6 @@ impl Error {
         } else {
             Err(Self::NotFinite { name: name().into(), value })
         }
-    }
-}
-
-/// What a name stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum NameKind {
-    /// An attribute.
-    Attribute,
-    /// An archetype.
-    Archetype,
-    /// A bundle.
-    Bundle,
-    /// A parameter of a bundle.
-    Parameter,
-    /// A stacking model.
-    Model,
-    /// A table.
-    Table,
-    /// A tag of modifiers.
-    Tag,
-    /// A link to another owner.
-    Link,
-    /// A label of reads.
-    Label,
-}
-
-impl NameKind {
-    pub(crate) fn as_str(self) -> &'static str {
-        match self {
-            Self::Attribute => "attribute",
-            Self::Archetype => "archetype",
-            Self::Bundle => "bundle",
-            Self::Parameter => "parameter",
-            Self::Model => "stacking model",
-            Self::Table => "table",
-            Self::Tag => "tag",
-            Self::Link => "link",
-            Self::Label => "label",
-        }
-    }
-}
-
-impl fmt::Display for NameKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
     }
 }
 

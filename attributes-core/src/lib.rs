@@ -34,22 +34,23 @@ mod seams;
 mod set;
 
 pub use attributes_document::{
-    Files, Node, Notes, Problem, Problems, Span, Suggestion, Text, read_file,
+    Fate, Files, Name, NameKind, Node, Notes, Patch, Problem, Problems, Span, Suggestion, Text,
+    read_file,
 };
 pub use attributes_owner_chain::Round;
 
 pub use definition::{
     ArchetypeDef, AttributeDef, BundleDef, FormulaDef, IncludeDef, LinkDef, ModifierDef,
-    RulesBuilder,
+    RulesBuilder, Visibility,
 };
-pub use error::{Cycle, Error, NameKind};
+pub use error::{Cycle, Error};
 pub use fault::{Cause, Fault, Part};
-pub use formula::parse_number;
+pub use formula::{parse_number, patch_formula};
 pub use hosted::{BaseChange, HostedSet, ReadAttributes, WriteAttributes};
 pub use read::{
     Contribution, Explained, Explanation, Origin, Preview, Reader, Shortfall, ValueChange, Verdict,
     Watcher,
 };
-pub use rules::{Attribute, Bundle, Conversion, IntoBundle, Labels, Rules, ToAttribute};
+pub use rules::{Attribute, Bundle, Conversion, Function, IntoBundle, Labels, Rules, ToAttribute};
 pub use seams::{AttributeSource, Combiner, ModifierProvider, Modifiers, Query, Stack, Touches};
 pub use set::{Attachment, AttributeSet, Batch, Snapshot};

@@ -31,6 +31,7 @@ impl NodeId {
     }
 
     /// The index of the attribute whose value or base this is.
+    #[inline]
     pub(crate) fn attribute(self) -> usize {
         self.page() / 2 * PAGE + self.offset()
     }

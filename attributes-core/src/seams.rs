@@ -206,8 +206,8 @@ impl Touches<'_> {
     /// a handle of other rules, and the provider is then asked about every attribute.
     #[inline]
     pub fn add(&mut self, attribute: impl ToAttribute) {
-        match attribute.find_in(self.rules) {
-            Some(Attribute { rules, node }) if self.rules.accepts(rules) => {
+        match attribute.find_in(self.rules).map(|handle| self.rules.node_of(handle)) {
+            Some(Some(node)) => {
                 self.on_page.mask |= if node.page() == self.on_page.page { node.bit() } else { 0 };
                 self.nodes.iter_mut().for_each(|nodes| nodes.push(node));
             }

@@ -1,7 +1,9 @@
 //! `attributes`: tests, checks and evaluates a game's rules.
 
 mod check;
+mod diff;
 mod eval;
+mod migrate;
 mod report;
 mod scenario;
 
@@ -35,6 +37,10 @@ enum Command {
     },
     /// Print the value of every attribute
     Eval(eval::Eval),
+    /// Bring an edited copy of the rules up to a newer version
+    Migrate(migrate::Migrate),
+    /// Show what a patch does to each archetype, and whether old saves still load
+    Diff(diff::Diff),
 }
 
 /// How a command ends. The number is its exit status.
@@ -49,6 +55,8 @@ fn main() -> ExitCode {
         Command::Test { files } => scenario::test(&files),
         Command::Check { rules } => check::check(&rules),
         Command::Eval(eval) => eval.run(),
+        Command::Migrate(migrate) => migrate.run(),
+        Command::Diff(diff) => diff.run(),
     };
     ExitCode::from(outcome as u8)
 }

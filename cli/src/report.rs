@@ -35,9 +35,14 @@ pub(crate) fn render_one(level: &Level<'_>, problem: &Problem) -> String {
         };
     }
     // Unlike a title, a message is passed to the terminal as it is.
-    let help = problem.help.iter().map(|help| help.replace(char::is_control, "\u{fffd}"));
+    let help = problem.help.as_deref().map(printable);
     group = group.elements(help.map(|help| Level::HELP.message(help)));
     Renderer::styled().render(&[group]) + "\n\n"
+}
+
+/// `text` with nothing in it that a terminal would act on.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(|it: char| it.is_control() && it != '\t', "\u{fffd}")
 }
 
 /// `value` to 15 digits, which hides the noise of binary fractions: 0.1 + 0.2 shows as 0.3.

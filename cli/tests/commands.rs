@@ -201,3 +201,77 @@ fn a_pattern_that_does_not_match_fails_and_says_how() {
         assert!(status == 1 && out.contains(words), "{out}");
     }
 }
+
+const OLD: &str =
+    "[attributes]\nstam = 10 # Mine.\nvigor = 'stam * 2'\nzeal = 0\n[archetypes.ox]\nhealth = 50\n";
+const NEW: &str =
+    "version = 2\nattributes = { stamina = 10, vigor = 'stamina * 3' }\narchetypes.ox.health = 60
+[[migrations]]\nversion = 2\ndate = 2027-01-04\ndescription = 'Spell it out.'
+steps = [{ do = 'rename', attribute = 'stam', to = 'stamina' }]";
+
+/// The folder, and the paths of the old and the new rules in it.
+fn patch(new: &str) -> (tempfile::TempDir, [String; 2]) {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = [("old.toml", OLD), ("new.toml", new)].map(|(name, text)| {
+        fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name).display().to_string()
+    });
+    (folder, paths)
+}
+
+#[test]
+fn migrate_shows_the_diff_and_writes_only_when_told_to() {
+    let (_folder, [old, new]) = patch(NEW);
+    let (status, out, _) = attributes(&["migrate", &old, "--with", &new]);
+    assert!(
+        status == 0
+            && out.contains("-stam = 10 # Mine.\n")
+            && out.contains("+vigor = 'stamina * 2'\n"),
+        "{out}"
+    );
+    assert_eq!(fs::read_to_string(&old).unwrap(), OLD);
+    for words in ["1 file written", "nothing to do"] {
+        let (status, out, _) = attributes(&["migrate", &old, "--with", &new, "--write"]);
+        assert!(status == 0 && out.contains(words), "{out}");
+        assert!(fs::read_to_string(&old).unwrap().contains("stamina = 10 # Mine."));
+    }
+}
+
+#[test]
+fn migrate_reports_a_clash_and_writes_nothing() {
+    let clashing = NEW
+        .replace("steps = [", "steps = [{ do = 'change', attribute = 'zeal', was = 1, to = 2 }, ");
+    let (_folder, [old, new]) = patch(&clashing);
+    let (status, _, err) = attributes(&["migrate", &old, "--with", &new, "--write"]);
+    assert!(
+        status == 1 && err.contains("old.toml:4:8") && err.contains("nothing was written"),
+        "{err}"
+    );
+    assert_eq!(fs::read_to_string(&old).unwrap(), OLD);
+    let (status, _, err) =
+        attributes(&["migrate", &old, "--with", &new, "--write", "--keep-edits"]);
+    assert!(
+        status == 0
+            && err.starts_with("warning")
+            && fs::read_to_string(&old).unwrap().contains("zeal = 0")
+    );
+}
+
+#[test]
+fn diff_tells_of_each_archetype_and_of_what_breaks_saves() {
+    let (_folder, [old, new]) = patch(NEW);
+    let (status, out, _) = attributes(&["diff", &old, &new]);
+    let ox = "\nox\n  stamina (was stam)  10\n  vigor               20 -> 30\n  zeal (removed)      0\n  maximum of health   50 -> 60\n";
+    assert!(
+        status == 1 && out.contains(ox) && out.contains("if it holds:\n  attribute `zeal`"),
+        "{out}"
+    );
+    let (_folder, [old, new]) = patch(
+        &NEW.replace("steps = [", "steps = [{ do = 'remove', attribute = 'zeal', was = 0 }, "),
+    );
+    let (status, out, _) = attributes(&["diff", &old, &new, "--json"]);
+    let report: serde_json::Value = serde_json::from_str(&out).unwrap();
+    assert_eq!((status, &report["breaks_saves"]), (0, &serde_json::json!([])));
+    assert_eq!(report["archetypes"][1]["numbers"][1]["value"], serde_json::json!([20.0, 30.0]));
+    assert_eq!(report["copies"], "some changes are in no migration");
+}

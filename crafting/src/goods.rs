@@ -1,8 +1,10 @@
 //! Amounts of items and of money.
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 use std::sync::Arc;
 
+use attributes_document::{Name, Patch};
 use serde::{Deserialize, Serialize};
 
 /// By name, how many. None is 0.
@@ -45,4 +47,17 @@ pub(crate) fn add(amounts: &mut Amounts, name: &Arc<str>, count: u64) {
         None if count > 0 => _ = amounts.insert(name.clone(), count),
         None => {}
     }
+}
+
+/// Shows `patch` each name, and as its `count` the amount. Two that become one are added up.
+pub(crate) fn patch_amounts<K: Deref<Target = str> + From<String> + Ord>(
+    like: Name<'_>,
+    amounts: &mut BTreeMap<K, u64>,
+    patch: &mut dyn Patch,
+) {
+    patch.keys(|_| like, amounts, |sum, more| sum.checked_add(more).map(|it| *sum = it).is_some());
+    amounts.retain(|text, count| {
+        let before = std::mem::replace(count, patch.count(Name { text, ..like }, "count", *count));
+        *count > 0 || before == 0
+    });
 }

@@ -59,7 +59,7 @@ pub use rules::{
 };
 pub use seams::{CraftValidator, CraftingLevelSource, CraftingStat, CraftingStats, Request};
 pub use shop::CraftingSystem;
-pub use slotted::{Purse, SlottedInventory};
+pub use slotted::{InventorySnapshot, Purse, SlottedInventory};
 pub use snapshot::CraftingSnapshot;
 pub use state::{Crafting, JobId};
 pub use store::{Inventory, Wallet};

@@ -1,6 +1,6 @@
 //! Checking orders and reading queues in a host.
 
-use attributes_owner_chain::{AsHost, Countdown, Owner, Tick};
+use attributes_owner_chain::{AsHost, Countdown, Owner, Tick, Timed};
 use serde::Serialize;
 
 use crate::check::Quote;
@@ -134,6 +134,6 @@ impl<'a> Workload<'a> {
 
     /// Its state by name, for serde.
     pub fn snapshot(self) -> CraftingSnapshot {
-        CraftingSnapshot::of(self.crafting, self.now)
+        self.crafting.snapshot(Owner::NOBODY, self.now)
     }
 }

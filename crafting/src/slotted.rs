@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use attributes_document::{NameKind, Patch};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::goods::{Amounts, patch_amounts};
 use crate::{CraftingRules, Inventory, Wallet};
 
 /// An inventory of so many slots, each of which holds up to the `stack` of one item.
@@ -45,7 +47,20 @@ impl SlottedInventory {
         u64::from(self.slots).saturating_sub(self.used) as u32
     }
 
-    /// How many it has of each item. This is what to save.
+    /// Its slots and items, for serde.
+    pub fn snapshot(&self) -> InventorySnapshot {
+        let items = self.items.iter().map(|(item, &(count, _))| (item.clone(), count));
+        let (items, unlisted) = items.partition(|(item, _)| self.rules.lists(item));
+        InventorySnapshot { slots: self.slots, items, unlisted }
+    }
+
+    /// The inventory that a snapshot was taken of, [holding](Self::holding) all its items.
+    pub fn restore(rules: &CraftingRules, saved: &InventorySnapshot) -> Self {
+        let items = saved.items.iter().chain(&saved.unlisted);
+        Self::new(rules, saved.slots).holding(items.map(|(item, &count)| (&**item, count)))
+    }
+
+    /// How many it has of each item.
     pub fn items(&self) -> BTreeMap<&str, u64> {
         self.items.iter().map(|(item, &(count, _))| (&**item, count)).collect()
     }
@@ -121,9 +136,54 @@ impl fmt::Debug for SlottedInventory {
     }
 }
 
+/// A [`SlottedInventory`], by name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InventorySnapshot {
+    slots: u32,
+    items: Amounts,
+    /// Those that the rules did not have, and so cannot have lost.
+    unlisted: Amounts,
+}
+
+impl InventorySnapshot {
+    /// How many it has of an item.
+    pub fn count(&self, item: &str) -> u64 {
+        let counts = [&self.items, &self.unlisted].map(|all| all.get(item).copied().unwrap_or(0));
+        counts[0].saturating_add(counts[1])
+    }
+
+    /// Makes that another number, for a migration.
+    pub fn set_count(&mut self, item: &str, count: u64) {
+        let was_unlisted = self.unlisted.remove(item).is_some();
+        self.items.remove(item);
+        let all = if was_unlisted { &mut self.unlisted } else { &mut self.items };
+        all.extend((count > 0).then(|| (item.into(), count)));
+    }
+
+    /// Shows `patch` each item, and as its `count` the amount, and does what that says.
+    pub fn patch(&mut self, patch: &mut dyn Patch) {
+        patch_amounts(NameKind::Item.named(""), &mut self.items, patch);
+        patch_amounts(NameKind::Item.named("").loose(true), &mut self.unlisted, patch);
+    }
+
+    /// Follows a patch that has a new inventory start as `new` where it started as `old`. Slots that
+    /// this has gained or lost since stay gained or lost.
+    pub fn rebase(&mut self, old: &Self, new: &Self) {
+        self.slots = self.slots.saturating_add(new.slots).saturating_sub(old.slots);
+    }
+}
+
 /// A wallet with any currencies.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Purse(pub BTreeMap<String, u64>);
+
+impl Purse {
+    /// Shows `patch` each currency, and as its `count` the amount, and does what that says.
+    pub fn patch(&mut self, patch: &mut dyn Patch) {
+        patch_amounts(NameKind::Currency.named("").loose(true), &mut self.0, patch);
+    }
+}
 
 impl Wallet for Purse {
     fn balance(&self, currency: &str) -> u64 {

@@ -1,21 +1,27 @@
 //! A queue's state by name, for saves.
 
-use attributes_owner_chain::{Countdown, Owner, Tick};
+use std::sync::Arc;
+
+use attributes_document::{NameKind, Patch};
+use attributes_owner_chain::{
+    ChainError, Countdown, HostMut, Owner, SavedCountdown, Tick, Timed, Wait,
+};
 use serde::{Deserialize, Serialize};
 
+use crate::goods::patch_amounts;
 use crate::rules::MAX_AMOUNT;
 use crate::shop::{Shop, WORK};
-use crate::state::Job;
+use crate::state::{Held, Job};
 use crate::{Crafting, CraftingError, CraftingRules, Goods, MAX_BATCH};
 
 /// A queue and what waits at it, by name, from [`Workload::snapshot`](crate::Workload::snapshot). Its
 /// times count from the moment at which it was taken, so it can be restored on any timeline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct CraftingSnapshot {
-    /// Each with the ticks that its next unit needs.
-    jobs: Vec<(Job, u64)>,
-    /// The places of those that run, in the order of their tasks.
-    running: Vec<usize>,
+    station: Option<Arc<str>>,
+    /// Each with the time until its next unit.
+    jobs: Vec<(Job, Option<SavedCountdown>)>,
     waiting: Vec<(Owner, Goods)>,
 }
 
@@ -28,64 +34,150 @@ impl CraftingSnapshot {
         }
     }
 
-    pub(crate) fn of(Crafting { jobs, waiting, .. }: &Crafting, now: Tick) -> Self {
-        let timer = |index: &usize| {
-            if let Countdown::Running(it) = jobs[*index].1 { Some(it) } else { None }
+    /// Shows `patch` its station, and each recipe, item and currency that it names, and does what that
+    /// says. The number of an item or a currency is its `count`.
+    ///
+    /// A job whose recipe is removed ends, and what it holds waits for its crafter.
+    pub fn patch(&mut self, patch: &mut dyn Patch) {
+        patch.optional(NameKind::Station, &mut self.station);
+        let is_gone = |(job, _): &mut (Job, _)| {
+            !patch.keeps(NameKind::Recipe.named(""), &mut job.unit.recipe)
         };
-        let mut running = Vec::from_iter((0..jobs.len()).filter(|it| timer(it).is_some()));
-        running.sort_by_key(timer);
-        let jobs = jobs
-            .iter()
-            .map(|(job, countdown)| (job.clone(), countdown.left(now).unwrap_or(u64::MAX)));
-        Self { jobs: jobs.collect(), running, waiting: waiting.clone() }
+        for (job, _) in self.jobs.extract_if(.., is_gone) {
+            let refund = if job.is_sound() { job.holdings() } else { Goods::default() };
+            match self.waiting.iter_mut().find(|it| it.0 == job.crafter) {
+                Some((_, earlier)) => earlier.append(&refund),
+                None => self.waiting.push((job.crafter, refund)),
+            }
+        }
+        self.jobs.iter_mut().for_each(|(job, _)| job.patch(patch));
+        for (_, Goods { items, money }) in &mut self.waiting {
+            patch_amounts(NameKind::Item.named(""), items, patch);
+            patch_amounts(NameKind::Currency.named("").loose(true), money, patch);
+        }
+        self.waiting.retain(|(_, goods)| !goods.is_empty());
+    }
+
+    /// Follows a patch that has a new owner start as `new` where it started as `old`: in its station.
+    pub fn rebase(&mut self, old: &Self, new: &Self) {
+        if self.station == old.station {
+            self.station.clone_from(&new.station);
+        }
     }
 
     pub(crate) fn restore(&self, shop: &mut Shop<'_>) -> Result<(), CraftingError> {
-        let rules = shop.state()?.rules.clone();
-        self.jobs.iter().try_for_each(|(job, _)| job.check(&rules))?;
-        self.waiting
-            .iter()
-            .flat_map(|(_, it)| it.items.keys())
-            .try_for_each(|item| rules.item(item).map(drop))?;
+        let Crafting { rules, stores, .. } = shop.state()?;
+        let (mut restored, mut waits) =
+            (Crafting { stores: *stores, ..Crafting::restore(rules, self)? }, Vec::new());
         for index in (0..shop.state()?.jobs.len()).rev() {
             shop.remove(index)?;
         }
-        let mut jobs = Vec::from_iter(
-            self.jobs.iter().map(|(job, left)| (job.clone(), Countdown::Paused(*left))),
-        );
         let timeline = shop.host.timeline_mut()?;
-        jobs.iter().for_each(|(job, _)| timeline.skip_sequence_to(job.id.0));
-        for &index in &self.running {
-            if let Some((job, countdown)) = jobs.get_mut(index) {
-                countdown.resume(timeline, WORK, shop.place, job.id.0);
-            }
+        restored.waits(shop.place, timeline.now(), &mut waits);
+        timeline.resume(waits);
+        *shop.state()? = restored;
+        Ok(Crafting::settle(shop.host, shop.place)?)
+    }
+}
+
+impl Crafting {
+    /// The queue that a snapshot was taken of, with the stores of [`new`](Self::new). Its jobs do not run
+    /// until they are [resumed](Timed), which [`restore_crafting`](crate::WriteCrafting::restore_crafting)
+    /// sees to.
+    ///
+    /// # Errors
+    ///
+    /// [`CraftingError::Unknown`] for a name that `rules` lack, and [`CraftingError::Mismatch`].
+    pub fn restore(rules: &CraftingRules, saved: &CraftingSnapshot) -> Result<Self, CraftingError> {
+        let CraftingSnapshot { station, jobs, waiting } = saved;
+        for (Job { held, unit, .. }, _) in jobs {
+            let held = held.iter().flat_map(|it| &it.items).map(|(item, _)| item);
+            held.chain(unit.outputs.iter().map(|it| &it.item))
+                .try_for_each(|it| rules.item(it).map(drop))?;
         }
-        let state = shop.state()?;
-        (state.jobs, state.waiting) = (jobs, self.waiting.clone());
-        Ok(())
+        waiting
+            .iter()
+            .flat_map(|(_, it)| it.items.keys())
+            .try_for_each(|it| rules.item(it).map(drop))?;
+        if !jobs.iter().all(|(job, _)| job.is_sound()) {
+            return Err(CraftingError::Mismatch("a job's numbers do not add up"));
+        }
+        let jobs = jobs.iter().map(|(job, countdown)| (job.clone(), Countdown::from(*countdown)));
+        let crafting = Self { jobs: jobs.collect(), waiting: waiting.clone(), ..Self::new(rules) };
+        station.iter().try_fold(crafting, |it, kind| it.station(kind))
+    }
+}
+
+impl Timed for Crafting {
+    type Snapshot = CraftingSnapshot;
+
+    fn snapshot(&self, _: Owner, now: Tick) -> CraftingSnapshot {
+        let jobs = self.jobs.iter().map(|(job, countdown)| (job.clone(), countdown.save(now)));
+        let (station, waiting) = (self.station.clone(), self.waiting.clone());
+        CraftingSnapshot { station, jobs: jobs.collect(), waiting }
+    }
+
+    fn waits<'a>(&'a mut self, owner: Owner, _: Tick, waits: &mut Vec<Wait<'a>>) {
+        let jobs = self.jobs.iter_mut();
+        waits.extend(jobs.map(|(job, countdown)| Wait {
+            countdown,
+            phase: WORK,
+            owner,
+            task: job.id.0,
+        }));
+    }
+
+    fn settle(host: &mut dyn HostMut, owner: Owner) -> Result<(), ChainError> {
+        let Some(last) = host.writable::<Self>(owner)?.jobs.iter().map(|it| it.0.id).max() else {
+            return Ok(());
+        };
+        host.timeline_mut()?.skip_sequence_to(last.0);
+        // A patch may have changed how many jobs run at once, which any operation sees to.
+        match Shop::open(host, owner, |_| Ok(())) {
+            Err(CraftingError::Chain(error)) => Err(error),
+            _ => Ok(()),
+        }
     }
 }
 
 impl Job {
-    /// Whether it is one that an order could have made.
-    fn check(&self, rules: &CraftingRules) -> Result<(), CraftingError> {
-        let held = self.held.iter().flat_map(|it| &it.items).map(|(item, _)| item);
-        held.chain(self.unit.outputs.iter().map(|it| &it.item))
-            .try_for_each(|item| rules.item(item).map(drop))?;
-        let is_sound = (1..=self.count).contains(&self.left)
+    /// Whether it is one that an order could have made, and a migration left.
+    fn is_sound(&self) -> bool {
+        (1..=self.count).contains(&self.left)
             && self.count <= MAX_BATCH
-            && self.id.0 < u64::MAX / 2
             && self.unit.time > 0
             && self.unit.cost.values().all(|&cost| cost <= MAX_AMOUNT)
             && self.unit.outputs.iter().all(|it| (0.0..=MAX_AMOUNT as f64).contains(&it.count))
             && self.held.iter().all(|held| {
-                let total: u128 = held.items.iter().map(|it| u128::from(it.1)).sum();
-                held.per_unit <= MAX_AMOUNT && total == u128::from(held.per_unit * self.left)
+                held.per_unit <= MAX_AMOUNT && held.total() <= u128::from(held.per_unit * self.left)
+            })
+    }
+
+    fn patch(&mut self, patch: &mut dyn Patch) {
+        let like = NameKind::Item.named("");
+        for held in &mut self.held {
+            let before = held.total();
+            held.items.retain_mut(|(item, count)| {
+                patch.keeps(like, item) && {
+                    *count = patch.count(NameKind::Item.named(item), "count", *count);
+                    *count > 0
+                }
             });
-        if is_sound {
-            Ok(())
-        } else {
-            Err(CraftingError::Mismatch("a job's numbers do not add up"))
+            if held.total() != before {
+                let per_unit = held.total().div_ceil(self.left.max(1).into());
+                held.per_unit = per_unit.try_into().unwrap_or(u64::MAX);
+            }
         }
+        self.unit.outputs.retain_mut(|it| patch.keeps(like, &mut it.item));
+        for output in &mut self.unit.outputs {
+            output.count = patch.number(NameKind::Item.named(&output.item), "count", output.count);
+        }
+        patch_amounts(NameKind::Currency.named("").loose(true), &mut self.unit.cost, patch);
+    }
+}
+
+impl Held {
+    fn total(&self) -> u128 {
+        self.items.iter().map(|it| u128::from(it.1)).sum()
     }
 }

@@ -1,5 +1,6 @@
 //! What a crafter or a station is made of.
 
+use std::any::TypeId;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -33,6 +34,7 @@ pub struct JobId(pub(crate) u64);
 
 /// An accepted order. It needs nothing more of its recipe, so no patch changes what it owes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Job {
     pub(crate) id: JobId,
     pub(crate) crafter: Owner,
@@ -46,6 +48,7 @@ pub(crate) struct Job {
 
 /// One unit of a recipe, with the crafter's stats.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Unit {
     pub(crate) recipe: Arc<str>,
     pub(crate) discipline: Option<Arc<str>>,
@@ -57,6 +60,7 @@ pub(crate) struct Unit {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Output {
     pub(crate) item: Arc<str>,
     pub(crate) count: f64,
@@ -65,6 +69,7 @@ pub(crate) struct Output {
 
 /// The items that are held for one input, in the order in which they are used.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Held {
     pub(crate) per_unit: u64,
     pub(crate) items: VecDeque<(Arc<str>, u64)>,
@@ -97,6 +102,17 @@ impl Crafting {
     #[must_use]
     pub fn wallet<T: Wallet>(self) -> Self {
         Self { stores: [self.stores[0], Store::wallet::<T>()], ..self }
+    }
+
+    /// The type of its inventory and of its wallet, with their names.
+    pub fn store_types(&self) -> [(TypeId, &'static str); 2] {
+        self.stores.map(|store| (store.kind, store.name))
+    }
+
+    /// This with the inventory and the wallet of `other`.
+    #[must_use]
+    pub fn stores_of(self, other: &Self) -> Self {
+        Self { stores: other.stores, ..self }
     }
 
     pub(crate) fn of(host: &dyn Host, owner: Owner) -> Result<&Self, CraftingError> {

@@ -47,8 +47,8 @@ pub trait Wallet: Any + Clone {
 /// The operations of an inventory or a wallet, with its type forgotten.
 #[derive(Clone, Copy)]
 pub(crate) struct Store {
-    kind: TypeId,
-    name: &'static str,
+    pub(crate) kind: TypeId,
+    pub(crate) name: &'static str,
     pub(crate) count: fn(&dyn Any, &str) -> u64,
     put: fn(&mut dyn Any, &str, u64) -> u64,
     take: fn(&mut dyn Any, &str, u64) -> bool,

@@ -19,8 +19,10 @@
 
 mod check;
 mod deserialize;
+mod edit;
 mod fields;
 mod files;
+mod names;
 mod node;
 mod parse;
 mod problem;
@@ -28,8 +30,10 @@ mod span;
 mod suggest;
 
 pub use check::Check;
+pub use edit::{Editor, Renaming};
 pub use fields::{Fields, FromNode};
 pub use files::Files;
+pub use names::{Fate, Name, NameKind, Patch};
 pub use node::{Node, Notes, Value};
 pub use parse::read_file;
 pub use problem::{Problem, Problems};

@@ -12,6 +12,13 @@ pub struct Node {
     pub(crate) span: Span,
 }
 
+/// A value that is in no file.
+impl From<Value> for Node {
+    fn from(value: Value) -> Self {
+        Self { value, span: Span::whole("".as_ref(), String::new()) }
+    }
+}
+
 /// What a TOML or JSON file can hold.
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -43,6 +50,27 @@ pub struct Notes {
     pub meta: Option<Box<Node>>,
 }
 
+/// By the description alone, which is what a save keeps.
+impl Ord for Notes {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.description.cmp(&other.description)
+    }
+}
+
+impl PartialOrd for Notes {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Notes {
+    fn eq(&self, other: &Self) -> bool {
+        self.description == other.description
+    }
+}
+
+impl Eq for Notes {}
+
 impl Node {
     /// What it holds.
     pub fn value(&self) -> &Value {
@@ -58,6 +86,27 @@ impl Node {
     pub fn get(&self, key: &str) -> Option<&Node> {
         let Value::Table(entries) = &self.value else { return None };
         entries.iter().find(|(name, _)| name.as_str() == key)?.1.unless_null()
+    }
+
+    /// What is at the end of `path`, whose parts are keys, or in a list numbers from 0.
+    pub fn at(&self, path: &[impl AsRef<str>]) -> Option<&Node> {
+        path.iter().try_fold(self, |node, key| match &node.value {
+            Value::List(items) => items.get(key.as_ref().parse::<usize>().ok()?),
+            _ => node.get(key.as_ref()),
+        })
+    }
+
+    /// Each entry of a table or item of a list, under its part of a path.
+    pub fn children(&self) -> Vec<(String, &Node)> {
+        match &self.value {
+            Value::List(items) => {
+                items.iter().enumerate().map(|(at, it)| (at.to_string(), it)).collect()
+            }
+            Value::Table(entries) => {
+                entries.iter().map(|(key, it)| (key.to_string(), it)).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn unless_null(&self) -> Option<&Node> {

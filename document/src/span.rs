@@ -40,6 +40,15 @@ impl Span {
         &self.source.text[self.range.clone()]
     }
 
+    pub(crate) fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// The text of its whole file.
+    pub(crate) fn file(&self) -> &str {
+        &self.source.text
+    }
+
     pub(crate) fn start(&self) -> usize {
         self.range.start
     }
@@ -132,6 +141,27 @@ impl Text {
         Some(start.map_or_else(|| span.clone(), |at| span.slice(at..at + range.len())))
     }
 }
+
+/// By the string alone, wherever it was written.
+impl Ord for Text {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.value.cmp(&other.value)
+    }
+}
+
+impl PartialOrd for Text {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+impl Eq for Text {}
 
 impl Deref for Text {
     type Target = str;

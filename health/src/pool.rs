@@ -108,18 +108,18 @@ pub(crate) fn from_millionths(rate: i64) -> f64 {
 }
 
 /// Its moments are ages of its [`Health`](crate::Health).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Pool {
     pub(crate) current: u64,
     pub(crate) max: u64,
     pub(crate) rate: i64,
     /// The progress towards the next point.
-    carry: i64,
+    pub(crate) carry: i64,
     /// The rate runs from this moment, which lies ahead during a delay.
-    since: u64,
+    pub(crate) since: u64,
     /// What it held when its maximum first changed. Each later change scales that, and not the
     /// rounded result of the one before, so that swapping back and forth neither gains nor loses.
-    anchor: Option<Gauge>,
+    pub(crate) anchor: Option<Gauge>,
     /// Until it is first used, it has its starting value whatever its maximum turns out to be.
     pub(crate) is_fresh: bool,
     /// Its stats, while no hook answers for them.
@@ -270,13 +270,6 @@ impl Pool {
     /// Leaves it empty, with no memory of the life that has ended.
     pub(crate) fn empty(&mut self, now: u64) {
         (self.current, self.anchor, self.carry, self.since) = (0, None, 0, now);
-    }
-
-    /// Readies a saved one to go on from `now`. Progress counts only under the period that it was
-    /// made under.
-    pub(crate) fn resume(&mut self, now: u64, keeps_progress: bool) {
-        self.since = self.since.max(now);
-        self.carry *= i64::from(keeps_progress);
     }
 
     /// Whether all its arithmetic is sound, for one that comes from outside.

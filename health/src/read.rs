@@ -1,6 +1,6 @@
 //! Reading health in a host.
 
-use attributes_owner_chain::{AsHost, Owner, Poll, Tick};
+use attributes_owner_chain::{AsHost, Owner, Poll, Tick, Timed};
 
 use crate::draft::{Draft, Plan};
 use crate::hit::{attacker_factor, exchange};
@@ -176,7 +176,7 @@ impl<'a> Vitals<'a> {
 
     /// Its state by name, for serde.
     pub fn snapshot(&self) -> HealthSnapshot {
-        self.health.snapshot(self.now)
+        self.health.snapshot(self.party.site.owner, self.tick)
     }
 
     fn present_shields(&self) -> impl Iterator<Item = &'a Shield> {

@@ -16,7 +16,6 @@ use crate::{HEALTH, HealthError, HealthRules, Stat};
 ///
 /// It has no getter, since its numbers depend on the time and on hooks. Use
 /// [`ReadHealth`](crate::ReadHealth) and [`WriteHealth`](crate::WriteHealth) on the host.
-#[derive(Clone)]
 pub struct Health {
     pub(crate) profile: Arc<Profile>,
     pub(crate) state: State,
@@ -28,6 +27,8 @@ pub struct Health {
     pub(crate) enrolment: Option<Enrolment>,
     /// Orders the events of one poll, from its first enrolment on.
     pub(crate) sequence: Option<u64>,
+    /// Until a task has it polled.
+    pub(crate) wake: Countdown,
 }
 
 /// What ties a health to a timeline, from the first time that it is polled.
@@ -36,8 +37,6 @@ pub(crate) struct Enrolment {
     /// A copy that is given to another owner is enrolled anew.
     pub(crate) owner: Owner,
     pub(crate) at: Tick,
-    /// Until a task has it polled.
-    pub(crate) wake: Countdown,
 }
 
 /// The part that hits, heals and time change.
@@ -103,13 +102,36 @@ impl Health {
 
     pub(crate) fn of(profile: Arc<Profile>) -> Self {
         let (state, stats, team) = (State::new(&profile), profile.stats, profile.team.clone());
-        Self { profile, state, stats, team, first_age: 0, enrolment: None, sequence: None }
+        let wake = Countdown::Never;
+        Self { profile, state, stats, team, first_age: 0, enrolment: None, sequence: None, wake }
     }
 
     #[inline]
     pub(crate) fn age(&self, now: Tick) -> u64 {
         let enrolled_for = self.enrolment.map_or(0, |it| now.0.saturating_sub(it.at.0));
         self.first_age.saturating_add(enrolled_for)
+    }
+}
+
+/// `clone_from` keeps the memory that it has, which makes a checkpoint cheap.
+impl Clone for Health {
+    fn clone(&self) -> Self {
+        Self {
+            profile: self.profile.clone(),
+            state: self.state.clone(),
+            team: self.team.clone(),
+            ..*self
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { profile, state, stats, team, first_age, enrolment, sequence, wake } = source;
+        if !Arc::ptr_eq(&self.profile, profile) || self.team != *team {
+            (self.profile, self.team) = (profile.clone(), team.clone());
+        }
+        self.state.clone_from(state);
+        (self.stats, self.first_age, self.enrolment) = (*stats, *first_age, *enrolment);
+        (self.sequence, self.wake) = (*sequence, *wake);
     }
 }
 

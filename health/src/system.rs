@@ -18,7 +18,7 @@ use crate::state::Enrolment;
 use crate::write::operate;
 use crate::{Health, HealthError};
 
-const WAKE: Phase = Phase(64);
+pub(crate) const WAKE: Phase = Phase(64);
 
 /// Lets time pass for health, when it is given to [`advance`](attributes_owner_chain::advance). It
 /// keeps nothing from one step to the next.
@@ -123,7 +123,7 @@ impl Review {
         {
             if end > now { poll.again_in(end - now) } else { is_stale = true }
         }
-        let wake = poll.wake(enrolment.map_or(Countdown::Never, |it| it.wake));
+        let wake = poll.wake(enrolment.map_or(Countdown::Never, |_| health.wake));
         let sequence = health.sequence.unwrap_or(u64::MAX);
         Ok(Some(Self { is_stale: is_stale || wake.is_some(), sequence, wake }))
     }
@@ -149,7 +149,7 @@ fn renew(host: &mut dyn HostMut, owner: Owner) -> Result<(), ChainError> {
         timeline.skip_sequence_to(sequence);
         let health = host.writable::<Health>(owner)?;
         (health.first_age, health.sequence) = (health.age(at), Some(sequence));
-        health.enrolment = Some(Enrolment { owner, at, wake: Countdown::Never });
+        (health.enrolment, health.wake) = (Some(Enrolment { owner, at }), Countdown::Never);
     }
     let renewed = operate(host, owner, |draft, _| {
         let (party, poll) = (draft.party, Poll::new(at));
@@ -162,12 +162,12 @@ fn renew(host: &mut dyn HostMut, owner: Owner) -> Result<(), ChainError> {
     }
     if let ticks @ Some(_) =
         host.read(|host| Review::of(host, owner, &Poll::new(at)))?.and_then(|it| it.wake)
-        && let Some(mut enrolment) = host.writable::<Health>(owner)?.enrolment
     {
+        let mut wake = host.writable::<Health>(owner)?.wake;
         let timeline = host.timeline_mut()?;
-        enrolment.wake.set(timeline, ticks);
-        enrolment.wake.resume(timeline, WAKE, owner, 0);
-        host.writable::<Health>(owner)?.enrolment = Some(enrolment);
+        wake.set(timeline, ticks);
+        wake.resume(timeline, WAKE, owner, 0);
+        host.writable::<Health>(owner)?.wake = wake;
     }
     Ok(())
 }

@@ -188,12 +188,17 @@ proptest! {
     fn a_restored_snapshot_goes_on_as_the_original_does(before in operations(), after in operations()) {
         let (mut original, mut restored) = (Game::new(), Game::new());
         before.iter().for_each(|it| original.apply(it, 30));
-        restored.host.timeline_mut().unwrap().dice = original.host.timeline().unwrap().dice;
+        let saved = original.host.timeline().unwrap().save(|_| true).unwrap();
+        let (mut timeline, mut healths, mut waits) = (saved.clock(), Vec::new(), Vec::new());
         for (owner, snapshot) in restored.owners.into_iter().zip(original.snapshots()) {
             let snapshot = serde_json::from_str(&serde_json::to_string(&snapshot).unwrap()).unwrap();
             let health = Health::restore(&HealthRules::from_toml(RULES).unwrap(), &snapshot).unwrap();
-            restored.host.insert(owner, health).unwrap();
+            healths.push((owner, health));
         }
+        healths.iter_mut().for_each(|(owner, it)| it.waits(*owner, saved.now(), &mut waits));
+        timeline.resume_with(&saved, waits);
+        *restored.host.timeline_mut().unwrap() = timeline;
+        healths.into_iter().for_each(|(owner, it)| restored.host.insert(owner, it).unwrap());
         original.events.take();
         for operation in &after {
             let [want, got] = [&mut original, &mut restored].map(|game| {

@@ -1,5 +1,7 @@
 //! A wait that can be paused, and saved apart from its timeline.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Owner, Phase, Tick, Timeline, Timer};
 
 /// The time until a task, which can be paused.
@@ -12,6 +14,24 @@ pub enum Countdown {
     Running(Timer),
     /// It will come this many ticks after it is resumed.
     Paused(u64),
+    /// It was running when it was saved, and is paused until [`Timeline::resume`] has put it back in
+    /// its place among the others.
+    Loaded {
+        /// The ticks that it had left.
+        left: u64,
+        /// The sequence number of its task.
+        order: u64,
+    },
+}
+
+/// What a save holds of a [`Countdown`] that will end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedCountdown {
+    /// The ticks that it has left.
+    pub left: u64,
+    /// None, if it is paused.
+    order: Option<u64>,
 }
 
 impl Countdown {
@@ -21,7 +41,7 @@ impl Countdown {
         match self {
             Self::Never => None,
             Self::Running(timer) => Some(timer.due_at().0.saturating_sub(now.0)),
-            Self::Paused(ticks) => Some(ticks),
+            Self::Paused(left) | Self::Loaded { left, .. } => Some(left),
         }
     }
 
@@ -36,8 +56,8 @@ impl Countdown {
     /// Puts its task on the timeline, if it is paused. One that would come past the last tick never does.
     #[inline]
     pub fn resume(&mut self, timeline: &mut Timeline, phase: Phase, owner: Owner, task: u64) {
-        if let Self::Paused(ticks) = *self {
-            *self = timeline.schedule(ticks, phase, owner, task).map_or(Self::Never, Self::Running);
+        if let Self::Paused(left) | Self::Loaded { left, .. } = *self {
+            *self = timeline.schedule(left, phase, owner, task).map_or(Self::Never, Self::Running);
         }
     }
 
@@ -45,5 +65,25 @@ impl Countdown {
     pub fn set(&mut self, timeline: &mut Timeline, ticks: Option<u64>) {
         self.pause(timeline);
         *self = ticks.map_or(Self::Never, Self::Paused);
+    }
+
+    /// What to save of it, if it will ever end.
+    pub fn save(self, now: Tick) -> Option<SavedCountdown> {
+        let order = match self {
+            Self::Running(timer) => Some(timer.sequence),
+            Self::Loaded { order, .. } => Some(order),
+            Self::Never | Self::Paused(_) => None,
+        };
+        Some(SavedCountdown { left: self.left(now)?, order })
+    }
+}
+
+impl From<Option<SavedCountdown>> for Countdown {
+    fn from(saved: Option<SavedCountdown>) -> Self {
+        match saved {
+            None => Self::Never,
+            Some(SavedCountdown { left, order: None }) => Self::Paused(left),
+            Some(SavedCountdown { left, order: Some(order) }) => Self::Loaded { left, order },
+        }
     }
 }

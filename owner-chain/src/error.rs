@@ -46,8 +46,8 @@ pub enum ChainError {
     /// Time was to pass without the system that runs the tasks of this phase.
     #[error("time cannot pass without the system that runs the tasks of phase {}", .0.0)]
     NoSystem(Phase),
-    /// Time was to pass while it was passing.
-    #[error("time is passing already: a command cannot advance it")]
+    /// Time was to pass, or to be saved, while it was passing.
+    #[error("time is passing: until `advance` returns, it can be neither advanced nor saved")]
     Advancing,
     /// A stored number changes each time that it is polled.
     #[error(

@@ -50,7 +50,8 @@ pub(crate) struct Logged {
 }
 
 /// What a save holds of a [`Hook`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct SavedHook {
     /// Its key in the registry.
     pub key: String,
@@ -58,6 +59,15 @@ pub struct SavedHook {
     pub config: String,
     /// Whether it is switched on.
     pub is_enabled: bool,
+    #[serde(skip)]
+    pub(crate) carried: Option<Hook>,
+}
+
+impl SavedHook {
+    /// Whether it has its code with it, from [`Hook::carry`].
+    pub fn is_carried(&self) -> bool {
+        self.carried.is_some()
+    }
 }
 
 impl Hook {
@@ -83,10 +93,13 @@ impl Hook {
         self.placement
     }
 
-    pub(crate) fn saved_as(self, saved: &SavedHook, logged: Option<&Arc<Logged>>) -> Self {
-        let logged = logged.unwrap_or(&self.label.logged).clone();
-        let label = Label { key: saved.key.clone(), config: saved.config.clone(), logged };
-        Self { is_enabled: saved.is_enabled, label: label.into(), ..self }
+    pub(crate) fn made_as(self, saved: &SavedHook, logged: &Arc<Logged>) -> Self {
+        let (key, config, logged) = (saved.key.clone(), saved.config.clone(), logged.clone());
+        Self { label: Label { key, config, logged }.into(), ..self }
+    }
+
+    pub(crate) fn switched(self, is_enabled: bool) -> Self {
+        Self { is_enabled, ..self }
     }
 
     /// Its key.
@@ -108,7 +121,17 @@ impl Hook {
     /// What to save of it.
     pub fn save(&self) -> SavedHook {
         let Label { key, config, .. } = &*self.label;
-        SavedHook { key: key.clone(), config: config.clone(), is_enabled: self.is_enabled }
+        SavedHook {
+            key: key.clone(),
+            config: config.clone(),
+            is_enabled: self.is_enabled,
+            carried: None,
+        }
+    }
+
+    /// The same with its code, for state that is rebuilt in memory. Any registry restores that.
+    pub fn carry(&self) -> SavedHook {
+        SavedHook { carried: Some(self.clone()), ..self.save() }
     }
 
     /// Its code, if it is switched on and implements `S`.
@@ -175,7 +198,8 @@ fn panicked(payload: Box<dyn Any + Send>) -> Failure {
 
 impl fmt::Debug for Hook {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.save().fmt(f)
+        let Label { key, config, .. } = &*self.label;
+        f.debug_tuple("Hook").field(key).field(config).field(&self.is_enabled).finish()
     }
 }
 
@@ -231,6 +255,17 @@ impl Hooks {
     #[inline]
     pub fn as_slice(&self) -> &[Hook] {
         &self.list
+    }
+
+    /// Whether they are clones of `other`'s, and switched the same way.
+    #[inline]
+    pub(crate) fn are(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Hook, &Hook)| {
+            a.is(b)
+                && a.is_enabled == b.is_enabled
+                && std::ptr::fn_addr_eq(a.placement, b.placement)
+        };
+        self.list.len() == other.list.len() && self.list.iter().zip(&other.list).all(is_same)
     }
 
     /// Those that are on and implement `S`, each with its code.

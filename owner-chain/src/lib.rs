@@ -17,7 +17,6 @@
 
 mod answer;
 mod chain;
-mod column;
 mod countdown;
 mod driver;
 mod error;
@@ -30,22 +29,24 @@ mod poll;
 mod queue;
 mod registry;
 mod relay;
+mod resume;
 mod round;
 mod timeline;
 mod watch;
 
 pub use answer::{Answer, Product, Site};
 pub use chain::{Chain, Found};
-pub use countdown::Countdown;
+pub use countdown::{Countdown, SavedCountdown};
 pub use driver::{Changed, System, advance};
 pub use error::ChainError;
 pub use events::{Commands, Inbox};
 pub use hook::{Failure, Hook, Hooks, SavedHook, Seam};
 pub use host::{AsHost, AsHostMut, Hidden, Host, HostMut, Owner, Record};
 pub use placement::{Doubt, Misplaced, Placement};
-pub use plain::PlainHost;
+pub use plain::{Checkpoint, PlainHost};
 pub use poll::{Poll, Readers};
 pub use registry::Registry;
+pub use resume::{SavedTimeline, Timed, Wait};
 pub use round::Round;
 pub use timeline::{Dice, Due, Phase, Tick, Timeline, Timer};
 pub use watch::Watch;

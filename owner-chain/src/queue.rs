@@ -8,15 +8,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Due, Owner, Phase, Tick, Timer};
 
 const RUN: usize = 16;
 /// How many ticks and phases can have a run that is still joined.
 const OPEN: usize = 32;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Queue {
     /// The first timer of each run. It may still hold those of runs that were cancelled.
     heap: BinaryHeap<Reverse<Timer>>,
@@ -26,7 +24,7 @@ pub(crate) struct Queue {
     open: [u32; OPEN],
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 struct Run {
     /// None, while it is vacant.
     first: Option<Timer>,
@@ -37,7 +35,7 @@ struct Run {
     tasks: [Task; RUN],
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 struct Task {
     sequence: u64,
     owner: Owner,
@@ -112,13 +110,6 @@ impl Queue {
             }
         }
         true
-    }
-
-    pub(crate) fn owners_mut(&mut self) -> impl Iterator<Item = &mut Owner> {
-        self.runs.iter_mut().flat_map(|Run { tasks, waiting, .. }| {
-            let all = tasks.iter_mut().enumerate();
-            all.filter(|(place, _)| *waiting >> place & 1 == 1).map(|(_, it)| &mut it.owner)
-        })
     }
 }
 

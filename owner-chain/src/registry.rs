@@ -54,13 +54,24 @@ impl Registry {
         Some(hook)
     }
 
+    /// Whether it has code with this key.
+    pub fn has(&self, key: &str) -> bool {
+        self.entries.contains_key(key)
+    }
+
+    /// Forgets any code with this key.
+    pub fn remove(&mut self, key: &str) {
+        self.entries.remove(key);
+    }
+
     /// Makes the hook with this key from a configuration.
     ///
     /// # Errors
     ///
     /// As [`restore`](Self::restore).
     pub fn make(&self, key: &str, config: &str) -> Result<Hook, ChainError> {
-        self.restore(&SavedHook { key: key.into(), config: config.into(), is_enabled: true })
+        let (key, config) = (key.into(), config.into());
+        self.restore(&SavedHook { key, config, is_enabled: true, carried: None })
     }
 
     /// Brings a saved hook back.
@@ -69,18 +80,19 @@ impl Registry {
     ///
     /// [`ChainError::NotRegistered`] for an unknown key, and [`ChainError::BadConfig`].
     pub fn restore(&self, saved: &SavedHook) -> Result<Hook, ChainError> {
-        let SavedHook { key, config, .. } = saved;
-        let hook =
-            match self.entries.get(key).ok_or_else(|| ChainError::NotRegistered(key.clone()))? {
-                Entry::Ready(hook) if config.is_empty() => Ok(hook.clone().saved_as(saved, None)),
-                Entry::Ready(_) => Err("it takes none".into()),
-                Entry::Configured(make, logged) => {
-                    make(config).map(|it| it.saved_as(saved, Some(logged)))
-                }
-            };
+        let SavedHook { key, config, is_enabled, carried } = saved;
+        let hook = match (carried, self.entries.get(key)) {
+            (Some(hook), _) => Ok(hook.clone()),
+            (_, None) => return Err(ChainError::NotRegistered(key.clone())),
+            (_, Some(Entry::Ready(hook))) if config.is_empty() => Ok(hook.clone()),
+            (_, Some(Entry::Ready(_))) => Err("it takes none".into()),
+            (_, Some(Entry::Configured(make, logged))) => {
+                make(config).map(|it| it.made_as(saved, logged))
+            }
+        };
         let bad =
             |cause: Failure| ChainError::BadConfig { key: key.clone(), cause: cause.to_string() };
-        hook.map_err(bad)
+        hook.map(|hook| hook.switched(*is_enabled)).map_err(bad)
     }
 
     /// The hooks that hear the events of every owner, in the order added.

@@ -1,6 +1,8 @@
 //! The clock, the tasks that wait on it, and the dice.
 
-use std::collections::BTreeSet;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{Hash, Hasher};
 
 use oorandom::Rand32;
 use serde::{Deserialize, Serialize};
@@ -26,14 +28,53 @@ pub struct Tick(pub u64);
 )]
 pub struct Phase(pub u8);
 
+impl Phase {
+    #[inline]
+    fn is_the_games(self) -> bool {
+        self.0 >= 128
+    }
+}
+
 /// A scheduled task, to cancel it by. Timers sort in the order in which their tasks run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Timer {
     pub(crate) at: Tick,
     pub(crate) phase: Phase,
     /// Counts every task ever scheduled. An owner's id would not do, since loading changes it.
     pub(crate) sequence: u64,
+    /// Where the queue has it, which is no part of what it is.
+    #[serde(skip)]
     pub(crate) slot: u32,
+}
+
+impl Ord for Timer {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.at, self.phase, self.sequence).cmp(&(other.at, other.phase, other.sequence))
+    }
+}
+
+impl PartialOrd for Timer {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Timer {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        (self.sequence, self.at, self.phase) == (other.sequence, other.at, other.phase)
+    }
+}
+
+impl Eq for Timer {}
+
+impl Hash for Timer {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.sequence.hash(state);
+    }
 }
 
 impl Timer {
@@ -49,7 +90,7 @@ impl Timer {
 }
 
 /// A task whose time has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Due {
     /// What it was scheduled as.
@@ -97,25 +138,29 @@ impl Default for Dice {
 
 /// What a host keeps for all its owners together: the clock, the tasks that wait on it, and the
 /// dice. [`advance`](crate::advance) moves it on.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Timeline {
     /// Where all chance comes from. Replace them to seed a game.
     pub dice: Dice,
     now: Tick,
-    next_sequence: u64,
+    pub(crate) next_sequence: u64,
     queue: Queue,
+    /// The game's own tasks, by sequence number. No system saves these, and the game's timers must
+    /// still find them after a load.
+    pub(crate) of_the_game: BTreeMap<u64, Due>,
     pub(crate) watches: BTreeSet<Watch>,
-    #[serde(skip)]
     pub(crate) is_advancing: bool,
     /// The generation of a task that is scheduled for the present tick.
-    #[serde(skip)]
     generation: u16,
     /// How many tasks the tasks of the present tick have scheduled for it.
-    #[serde(skip)]
     pub(crate) offspring: u32,
 }
 
 impl Timeline {
+    pub(crate) fn starting(now: Tick, dice: Dice) -> Self {
+        Self { now, dice, ..Self::default() }
+    }
+
     /// The present tick. While a task runs, it is the tick that the task was due at.
     #[inline]
     pub fn now(&self) -> Tick {
@@ -128,11 +173,6 @@ impl Timeline {
     pub fn next_sequence(&mut self) -> u64 {
         self.next_sequence = self.next_sequence.wrapping_add(1);
         self.next_sequence
-    }
-
-    /// Sees to it that all later sequence numbers are above this one, which a save has brought.
-    pub fn skip_sequence_to(&mut self, sequence: u64) {
-        self.next_sequence = self.next_sequence.max(sequence);
     }
 
     /// Schedules `task` for `delay` ticks from now. The system that has `phase` will run it.
@@ -156,7 +196,12 @@ impl Timeline {
         self.offspring += u32::from(generation > 0);
         let at = self.after(delay)?;
         let timer = Timer { at, phase, sequence: self.next_sequence(), slot: 0 };
-        Ok(self.queue.push(Due { timer, owner, task, generation }))
+        let due = Due { timer, owner, task, generation };
+        let timer = self.queue.push(due);
+        if phase.is_the_games() {
+            self.of_the_game.insert(timer.sequence, Due { timer, ..due });
+        }
+        Ok(timer)
     }
 
     /// Adds a [`Watch`], unless it has just that one.
@@ -170,17 +215,21 @@ impl Timeline {
     }
 
     /// Takes a task back, and says whether it was still waiting.
+    #[inline]
     pub fn cancel(&mut self, timer: Timer) -> bool {
-        self.queue.remove(timer)
+        if timer.phase.is_the_games() {
+            self.cancel_the_games(timer)
+        } else {
+            self.queue.remove(timer)
+        }
     }
 
-    /// Gives each waiting task the owner that `remap` makes of its own, as after a load. The order
-    /// of tasks stays.
-    pub fn remap(&mut self, mut remap: impl FnMut(Owner) -> Owner) {
-        self.queue.owners_mut().for_each(|owner| *owner = remap(*owner));
-        let watches =
-            self.watches.iter().map(|&it| Watch { owners: it.owners.map(&mut remap), ..it });
-        self.watches = watches.collect();
+    fn cancel_the_games(&mut self, timer: Timer) -> bool {
+        self.of_the_game.get(&timer.sequence).is_some_and(|due| due.timer == timer)
+            && self
+                .of_the_game
+                .remove(&timer.sequence)
+                .is_some_and(|due| self.queue.remove(due.timer))
     }
 
     #[inline]
@@ -202,7 +251,7 @@ impl Timeline {
     #[inline]
     pub(crate) fn start(&mut self, due: &Due) -> bool {
         self.generation = due.generation.saturating_add(1);
-        self.queue.remove(due.timer)
+        self.cancel(due.timer)
     }
 
     /// Moves on to the next tick that has a task, or to `end`. False if there is nothing left to do.

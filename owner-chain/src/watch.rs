@@ -8,6 +8,7 @@ use crate::{ChainError, Host, HostMut, Owner, Phase, Timeline};
 
 /// Something that the [`Timeline`](crate::Timeline) keeps for a system to poll.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Watch {
     /// Tells whose it is.
@@ -53,6 +54,13 @@ impl Timeline {
     /// The watches of a phase, in order.
     pub fn watches(&self, phase: Phase) -> impl Iterator<Item = Watch> {
         self.watches_after(phase, None)
+    }
+
+    /// Those of one task.
+    pub fn watches_of(&self, phase: Phase, task: u64) -> impl Iterator<Item = Watch> {
+        let all =
+            [Owner::from_bits(0), Owner::NOBODY].map(|it| Watch { phase, task, owners: [it; 2] });
+        self.watches.range(all[0]..=all[1]).copied()
     }
 
     fn watches_after(&self, phase: Phase, last: Option<Watch>) -> impl Iterator<Item = Watch> {

@@ -35,7 +35,7 @@ struct Run<F>(F);
 
 impl<F: FnMut(&mut Timeline, Due)> System for Run<F> {
     fn phases(&self) -> &[Phase] {
-        &[Phase(0), Phase(1), Phase(2)]
+        &[Phase(0), Phase(1), Phase(128), Phase(129), Phase(130)]
     }
 
     fn run(&mut self, host: &mut dyn HostMut, due: Due) -> Result<(), ChainError> {
@@ -60,7 +60,8 @@ fn history(tasks: &[(u64, u8, u64, u8, usize)], steps: &[u64]) -> Vec<(u64, u8, 
     let (mut timeline, mut timers, mut history) = (Timeline::default(), Vec::new(), Vec::new());
     let mut repeats = Vec::from_iter(tasks.iter().map(|task| task.3));
     for (id, &(delay, phase, ..)) in (0..).zip(tasks) {
-        timers.push(timeline.schedule(delay, Phase(phase), Owner::from_bits(id), id).unwrap());
+        timers
+            .push(timeline.schedule(delay, Phase(128 + phase), Owner::from_bits(id), id).unwrap());
     }
     for &step in steps {
         let run = |timeline: &mut Timeline, Due { owner, task, .. }| {
@@ -68,14 +69,18 @@ fn history(tasks: &[(u64, u8, u64, u8, usize)], steps: &[u64]) -> Vec<(u64, u8, 
             history.push((timeline.now().0, phase, id));
             if repeats[id] > 0 {
                 repeats[id] -= 1;
-                timers[id] = timeline.schedule(period, Phase(phase), owner, task).unwrap();
+                timers[id] = timeline.schedule(period, Phase(128 + phase), owner, task).unwrap();
             } else {
                 timeline.cancel(timers[cancels % timers.len()]);
             }
         };
         pass(&mut timeline, step, run).unwrap();
-        timeline = serde_json::from_str(&serde_json::to_string(&timeline).unwrap()).unwrap();
-        timeline.remap(|owner| Owner::from_bits(1_000 - owner.to_bits()));
+        let text = serde_json::to_string(&(timeline.save(|_| true).unwrap(), timers)).unwrap();
+        let mut saved: SavedTimeline;
+        (saved, timers) = serde_json::from_str(&text).unwrap();
+        saved.remap(|owner| Some(Owner::from_bits(1_000 - owner.to_bits())));
+        timeline = saved.clock();
+        timeline.resume_with(&saved, Vec::new());
     }
     history
 }
@@ -188,7 +193,7 @@ fn cancelled_tasks_do_not_pile_up() {
         let timer = timeline.schedule(1 << 40, Phase(0), Owner::from_bits(0), 7).unwrap();
         assert_eq!([(); 2].map(|()| timeline.cancel(timer)), [true, false]);
     }
-    assert!(serde_json::to_string(&timeline).unwrap().len() < 2_000);
+    assert!(format!("{timeline:?}").len() < 3_000);
 }
 
 #[test]

@@ -84,6 +84,10 @@ fn followed(
 ) -> Result<Option<Followed>, ChainError> {
     let Some((statuses, status)) = status(host, owner, id)? else { return Ok(None) };
     let rule = statuses.rules.rule(status.rule);
+    // A patch may have made it one that does not.
+    if !rule.def.follows_source {
+        return Ok(None);
+    }
     let strengths = status.parts.iter().map(|&Part { source, strength, .. }| match source {
         Some(source) if host.record(source).is_none() => Ok(strength),
         _ => poll.watch(Site { host, owner }, |site| {

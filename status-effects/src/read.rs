@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use attributes_owner_chain::{AsHost, Host, Owner, Tick};
+use attributes_owner_chain::{AsHost, Host, Owner, Tick, Timed};
 
 use crate::receiver::statuses_of;
 use crate::rules::StatusRule;
@@ -100,7 +100,7 @@ impl<'a> ActiveStatuses<'a> {
 
     /// Their state by name, for serde.
     pub fn snapshot(self) -> StatusSnapshot {
-        StatusSnapshot::of(self.statuses, self.now())
+        self.statuses.snapshot(Owner::NOBODY, self.now())
     }
 
     /// Only what tells of time reads the timeline, since a hook that does is asked at every tick.

@@ -135,6 +135,7 @@ pub trait StatusEffect: Send + Sync + 'static {
     }
 
     /// Hears that a status has come back from a snapshot, whose other effects are restored apart.
+    /// The rules may have been patched meanwhile.
     ///
     /// # Errors
     ///

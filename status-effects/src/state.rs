@@ -71,6 +71,7 @@ pub(crate) struct Part {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Strength {
     /// The magnitude before power and potency.
     pub(crate) base: f64,

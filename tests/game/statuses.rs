@@ -100,7 +100,7 @@ proptest! {
         let [whole, split] = [u64::MAX, step].map(|step| {
             let mut game = Game::new();
             game.play(&turns, step);
-            (game.seen(), serde_json::to_string(game.host.timeline().unwrap()).unwrap())
+            (game.seen(), format!("{:?}", game.host.timeline()))
         });
         prop_assert_eq!(whole, split);
     }

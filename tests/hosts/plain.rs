@@ -92,12 +92,13 @@ fn handles_outlive_a_definition_and_a_run_time_handle_is_never_misread() {
 
 #[test]
 fn a_restore_seeds_the_authored_rows_again_and_drops_nothing() {
-    let [old, new] = ["a = 1", "a = 2, b = 3"]
+    let [old, new] = ["a = 1, kept = 1", "a = 2, kept = 2, b = 3"]
         .map(|it| Rules::from_toml(&format!("attributes = {{ {it} }}")).unwrap());
-    let patched =
-        AttributeSet::from_snapshot(&new, &AttributeSet::new(&old).snapshot(), Registry::EMPTY)
-            .unwrap();
-    assert_eq!(Vec::from_iter(patched.values()), [("a", 1.0), ("b", 3.0)]);
+    let mut set = AttributeSet::new(&old);
+    set.set_base("kept", 1).unwrap();
+    let mut patched = AttributeSet::from_snapshot(&new, &set.snapshot(), Registry::EMPTY).unwrap();
+    assert_eq!(Vec::from_iter(patched.values()), [("a", 2.0), ("kept", 1.0), ("b", 3.0)]);
+    patched.set_base("b", 4).unwrap();
     let error =
         AttributeSet::from_snapshot(&old, &patched.snapshot(), Registry::EMPTY).unwrap_err();
     assert!(error.to_string().contains("`b`"));

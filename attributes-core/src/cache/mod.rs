@@ -37,7 +37,7 @@ pub(crate) use parts::Parts;
 use plan::{Block, Recipe};
 pub(crate) use prototype::{Prototype, Reach};
 
-use crate::node::NodeId;
+use crate::node::{Group, NodeId};
 use crate::rules::Term;
 
 thread_local!(static TERMS: Cell<Vec<Term>> = const { Cell::new(Vec::new()) });
@@ -73,6 +73,20 @@ impl Cache {
         slot.map_or_else(|| self.prototype.default_base(node), |slot| slot.base)
     }
 
+    /// Whether the base of `node` has been set, and so no longer follows the rules.
+    #[inline]
+    pub(crate) fn is_written(&self, node: NodeId) -> bool {
+        self.page(node.page()).is_some_and(|page| page.slots.written & node.bit() != 0)
+    }
+
+    /// Each such node, and its base.
+    pub(crate) fn own_bases(&self) -> impl Iterator<Item = (NodeId, f64)> {
+        let mask = |page| self.page(page).map_or(0, |it| it.slots.written);
+        let nodes =
+            (0..self.pages.len()).flat_map(move |page| Group { page, mask: mask(page) }.nodes());
+        nodes.map(|node| (node, self.stored_base(node)))
+    }
+
     #[inline]
     fn page(&self, index: usize) -> Option<&Page> {
         self.pages[index].as_deref()
@@ -95,5 +109,14 @@ impl Clone for Cache {
         // A read on another thread may have cleaned a node and its reader between two pages.
         clone.restore_invariant();
         clone
+    }
+
+    #[inline]
+    fn clone_from(&mut self, Self { prototype, pages }: &Self) {
+        if !Arc::ptr_eq(&self.prototype, prototype) {
+            self.prototype = prototype.clone();
+        }
+        self.pages.clone_from(pages);
+        self.restore_invariant();
     }
 }

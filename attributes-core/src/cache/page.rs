@@ -7,7 +7,6 @@ use crate::Bundle;
 use crate::node::{Group, NodeId, PAGE};
 use crate::rules::Modifier;
 
-#[derive(Clone)]
 pub(super) struct Page {
     pub(super) values: Values,
     /// The block's masks, and what the wiring adds to them.
@@ -18,7 +17,7 @@ pub(super) struct Page {
 }
 
 /// The far edges of attached modifiers. Most pages have none.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Wiring {
     /// The nodes that `live` has modifiers of.
     targets: u64,
@@ -115,6 +114,33 @@ impl Page {
             wiring.live.iter().for_each(|live| self.waits |= live.waits());
             wiring.readers.iter().for_each(|reader| self.exports |= reader.input.bit());
         }
+    }
+}
+
+impl Clone for Page {
+    fn clone(&self) -> Self {
+        let (values, slots) = (self.values.clone(), self.slots.clone());
+        Self { values, slots, wiring: self.wiring.clone(), ..*self }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, Self { values, waits, exports, slots, wiring }: &Self) {
+        self.values.clone_from(values);
+        (self.waits, self.exports) = (*waits, *exports);
+        self.slots.clone_from(slots);
+        self.wiring.clone_from(wiring);
+    }
+}
+
+impl Clone for Wiring {
+    fn clone(&self) -> Self {
+        Self { live: self.live.clone(), readers: self.readers.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, Self { targets, live, readers }: &Self) {
+        self.targets = *targets;
+        self.live.clone_from(live);
+        self.readers.clone_from(readers);
     }
 }
 

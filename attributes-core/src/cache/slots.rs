@@ -6,8 +6,9 @@ use crate::formula::Line;
 use crate::node::{NodeId, PAGE};
 use crate::rules::Term;
 
-#[derive(Clone)]
 pub(super) struct Slots {
+    /// The nodes whose base has been set. The others follow the rules, through a reload too.
+    pub(super) written: u64,
     /// By offset, an index into `slots`. It is out of range for a node that has none.
     indices: [u8; PAGE],
     slots: Vec<Slot>,
@@ -17,7 +18,7 @@ pub(super) struct Slots {
 }
 
 /// An attribute whose base has been set, or that has had a modifier attached.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct Slot {
     /// Not used if the attribute is derived.
     pub(super) base: f64,
@@ -30,7 +31,7 @@ pub(super) struct Slot {
 impl Slots {
     #[inline]
     pub(super) fn new() -> Self {
-        Self { indices: [u8::MAX; PAGE], slots: Vec::new(), terms: Vec::new() }
+        Self { written: 0, indices: [u8::MAX; PAGE], slots: Vec::new(), terms: Vec::new() }
     }
 
     #[inline]
@@ -127,6 +128,19 @@ impl Slots {
     #[inline]
     fn index(&self, node: NodeId) -> usize {
         self.indices[node.offset()].into()
+    }
+}
+
+impl Clone for Slots {
+    fn clone(&self) -> Self {
+        Self { slots: self.slots.clone(), terms: self.terms.clone(), ..*self }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, Self { written, indices, slots, terms }: &Self) {
+        (self.written, self.indices) = (*written, *indices);
+        self.slots.clone_from(slots);
+        self.terms.clone_from(terms);
     }
 }
 

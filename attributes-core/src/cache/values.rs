@@ -62,4 +62,13 @@ impl Clone for Values {
         let dirty = self.dirty().into();
         Self { dirty, bits: self.bits.each_ref().map(|bits| bits.load(Relaxed).into()) }
     }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        *self.dirty.get_mut() = source.dirty();
+        self.bits
+            .iter_mut()
+            .zip(&source.bits)
+            .for_each(|(own, it)| *own.get_mut() = it.load(Relaxed));
+    }
 }

@@ -24,6 +24,7 @@ impl Cache {
         let block = &self.prototype.plan[node.page()];
         let is_base_wired = block.wired_bases & node.bit() != 0;
         let page = own(&mut self.pages, &self.prototype, node.page());
+        page.slots.written |= node.bit();
         match page.slots.get_mut(node) {
             Some(slot) => slot.base = base,
             None => open_slot(page, node, base, &block.recipes[node.offset()]),
@@ -33,6 +34,17 @@ impl Cache {
         if is_base_wired {
             self.invalidate(node.base().into());
         }
+    }
+
+    /// Counts a base as set, to what it is already.
+    pub(crate) fn pin_base(&mut self, node: NodeId) {
+        self.own(node.page()).slots.written |= node.bit();
+    }
+
+    /// Undoes the first setting of a base.
+    pub(crate) fn unset_base(&mut self, node: NodeId) {
+        self.set_base(node, self.prototype.default_base(node));
+        self.own(node.page()).slots.written &= !node.bit();
     }
 
     /// Adds the modifiers of `bundle`, whose inputs must all be wired.

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::FormulaDef;
 
 /// A value that an attribute's stacking model takes in.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[must_use]
 pub struct ModifierDef {
     pub(crate) attribute: Text,
@@ -71,7 +72,8 @@ impl ModifierDef {
 }
 
 /// Modifiers that come and go together: an item, a buff, a skill.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[must_use]
 pub struct BundleDef {
     pub(crate) params: Vec<(Text, FormulaDef)>,
@@ -126,7 +128,8 @@ impl From<ModifierDef> for BundleDef {
 }
 
 /// A bundle of the rules as a part of another. Its bare name converts into one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[must_use]
 pub struct IncludeDef {
     pub(crate) bundle: Text,
@@ -152,7 +155,8 @@ impl<T: Into<Text>> From<T> for IncludeDef {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct LabelsDef {
     pub(crate) all: Vec<Text>,
     pub(crate) any: Vec<Text>,

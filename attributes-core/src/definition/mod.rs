@@ -4,6 +4,7 @@ mod builder;
 mod bundle;
 mod read;
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use attributes_document::{Notes, Span, Text};
@@ -53,6 +54,30 @@ impl fmt::Display for FormulaDef {
     }
 }
 
+/// By its text, which is what a save keeps.
+impl Ord for FormulaDef {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (&self.0, &other.0) {
+            (Written::Formula(a), Written::Formula(b)) => a.cmp(b),
+            _ => self.to_string().cmp(&other.to_string()),
+        }
+    }
+}
+
+impl PartialOrd for FormulaDef {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for FormulaDef {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for FormulaDef {}
+
 impl From<FormulaDef> for String {
     fn from(formula: FormulaDef) -> Self {
         formula.to_string()
@@ -72,8 +97,28 @@ macro_rules! formula_from {
 formula_from!(f64, f32, i32, u32 => |number| Written::Number(number, None));
 formula_from!(&str, &String, String, Text => Written::Formula);
 
+/// Which clients a server tells of something.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Visibility {
+    /// None.
+    #[default]
+    Server,
+    /// Those that own its owner.
+    Owner,
+    /// All that see its owner.
+    Public,
+}
+
+impl Visibility {
+    /// Each, as a file writes it.
+    pub const WORDS: [(&str, Self); 3] =
+        [("server", Self::Server), ("owner", Self::Owner), ("public", Self::Public)];
+}
+
 /// An attribute. A bare number or formula converts into one with that base.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[must_use]
 pub struct AttributeDef {
     pub(crate) base: FormulaDef,
@@ -82,6 +127,7 @@ pub struct AttributeDef {
     pub(crate) round: Option<Round>,
     pub(crate) stacking: Option<Text>,
     pub(crate) on_change: Option<Text>,
+    pub(crate) visibility: Option<Visibility>,
     pub(crate) notes: Notes,
 }
 
@@ -96,6 +142,7 @@ impl AttributeDef {
             round: None,
             stacking: None,
             on_change: None,
+            visibility: None,
             notes,
         }
     }
@@ -129,6 +176,11 @@ impl AttributeDef {
     /// Names the handler that hears first of a change to its base.
     pub fn on_change(self, handler: impl Into<Text>) -> Self {
         Self { on_change: Some(handler.into()), ..self }
+    }
+
+    /// Says which clients a server tells of its value.
+    pub fn visibility(self, visibility: Visibility) -> Self {
+        Self { visibility: Some(visibility), ..self }
     }
 
     /// Describes it, for people.

@@ -4,13 +4,13 @@ use attributes_document::{Fields, FromNode, Node, Notes, Problems, Text, Value};
 
 use super::{
     ArchetypeDef, AttributeDef, BundleDef, FormulaDef, IncludeDef, LabelsDef, LinkDef, ModelDef,
-    ModifierDef, Rows, RulesBuilder, TableDef, Written,
+    ModifierDef, Rows, RulesBuilder, TableDef, Visibility, Written,
 };
 use crate::Round;
 
 /// The sections of other systems, which are left to them.
-const OTHER_SECTIONS: [&str; 6] =
-    ["health", "statuses", "recipes", "crafting", "adapters", "migrations"];
+const OTHER_SECTIONS: [&str; 7] =
+    ["health", "statuses", "recipes", "crafting", "adapters", "migrations", "netcode"];
 /// What an archetype says to them.
 const OTHERS_OF_ARCHETYPE: [&str; 5] = ["health", "immune_to", "inventory", "station", "adapters"];
 
@@ -119,8 +119,9 @@ impl AttributeDef {
         if !matches!(node.value(), Value::Table(_)) {
             return Self::new(FormulaDef::read(node, problems));
         }
-        let (notes, [base, min, max, round, stacking, on_change]) =
-            node.definition(["base", "min", "max", "round", "stacking", "on_change"], problems);
+        let keys = ["base", "min", "max", "round", "stacking", "on_change", "visibility"];
+        let (notes, [base, min, max, round, stacking, on_change, visibility]) =
+            node.definition(keys, problems);
         let [base, min, max] =
             [base, min, max].map(|node| node.map(|node| FormulaDef::read(node, problems)));
         Self {
@@ -130,6 +131,8 @@ impl AttributeDef {
             round: round.and_then(|node| node.word("rounding", &Round::WORDS, problems)),
             stacking: stacking.and_then(|node| node.text(problems)),
             on_change: on_change.and_then(|node| node.text(problems)),
+            visibility: visibility
+                .and_then(|it| it.word("visibility", &Visibility::WORDS, problems)),
             notes,
         }
     }

@@ -2,6 +2,7 @@
 
 mod chain;
 mod math;
+mod mentions;
 mod program;
 mod quotient;
 mod reduce;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use attributes_document::{Problem, Problems, Span, Text};
 
 pub(crate) use chain::Chain;
+pub use mentions::patch_formula;
 pub(crate) use program::{Program, Scope, Variable};
 pub(crate) use quotient::Quotient;
 pub(crate) use reduce::Reduction;

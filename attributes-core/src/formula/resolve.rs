@@ -304,3 +304,9 @@ impl<'a> Resolver<'a, '_> {
         None
     }
 }
+
+pub(super) fn is_reducer(word: &str) -> bool {
+    FUNCTIONS
+        .iter()
+        .any(|it| matches!(it.1, Function::Reduce(_)) && it.0.eq_ignore_ascii_case(word))
+}

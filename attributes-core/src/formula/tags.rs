@@ -46,6 +46,10 @@ impl Tags {
         self.names.index_of(name).is_some_and(|index| index < self.listed)
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.names()
+    }
+
     pub(crate) fn listed(&self) -> impl Iterator<Item = &str> {
         self.names.names().take(self.listed)
     }

@@ -2,7 +2,7 @@
 
 mod events;
 
-use attributes_owner_chain::{AsHostMut, Host, Owner};
+use attributes_owner_chain::{AsHostMut, Hook, Host, Owner, SavedHook};
 
 pub use events::BaseChange;
 
@@ -12,8 +12,18 @@ use crate::{Attachment, AttributeSet, Batch, Bundle, Error, Reader, Rules, Snaps
 ///
 /// It has no getter and no setter, since one would skip providers and links, and the other events.
 /// Use [`ReadAttributes`] and [`WriteAttributes`] on the host.
-#[derive(Clone)]
 pub struct HostedSet(pub(crate) AttributeSet);
+
+impl Clone for HostedSet {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
 
 impl From<AttributeSet> for HostedSet {
     fn from(set: AttributeSet) -> Self {
@@ -45,6 +55,16 @@ impl HostedSet {
     /// As [`AttributeSet::snapshot`].
     pub fn snapshot(&self) -> Snapshot {
         self.0.snapshot()
+    }
+
+    /// The same, where `save` says what to keep of each combiner.
+    pub fn snapshot_with(&self, save: impl Fn(&Hook) -> SavedHook) -> Snapshot {
+        self.0.snapshot_with(save)
+    }
+
+    /// The bundle under `key`.
+    pub fn attached(&self, key: &str) -> Option<&Bundle> {
+        self.0.attached(key)
     }
 }
 

@@ -215,7 +215,7 @@ impl<'a> Reader<'a> {
         let captured = self.within(Detail::Value, |_, set| {
             Ok(bundle.capturing(|it, params| it.run(params, &set)))
         })?;
-        if let Some((target, _)) = captured.captured().find(|(_, value)| !value.is_finite()) {
+        if let Some((target, ..)) = captured.captured().find(|(.., value)| !value.is_finite()) {
             return Err(Error::NotCapturable(self.rules().0.vocabulary.spell(target)));
         }
         Ok(captured)

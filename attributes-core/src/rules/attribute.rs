@@ -1,5 +1,7 @@
 //! An attribute: the handle that game code holds, and the rule behind it.
 
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::link::LinkId;
@@ -8,14 +10,56 @@ use super::{Rules, RulesId};
 use crate::fault::LoggedOnce;
 use crate::formula::Formula;
 use crate::node::NodeId;
-use crate::{Error, Round, Text};
+use crate::{Error, Round, Text, Visibility};
 
 /// An attribute whose name was looked up once, by [`Rules::attribute`]. It works on every set of
-/// those rules, and any other set refuses it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// those rules and of their [heirs](Rules::inherit), and any other set refuses it.
+///
+/// Two are equal if their names are, so a comparison still holds after a reload.
+#[derive(Clone, Copy, Debug)]
 pub struct Attribute {
     pub(crate) rules: RulesId,
     pub(crate) node: NodeId,
+    pub(crate) name: NameHash,
+}
+
+/// Stands for a name, in the same way on every platform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct NameHash(u64);
+
+impl NameHash {
+    /// FNV-1a.
+    pub(super) fn of(name: &str) -> Self {
+        let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        Self(name.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+    }
+}
+
+impl Ord for Attribute {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.name.cmp(&other.name)
+    }
+}
+
+impl PartialOrd for Attribute {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Attribute {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Attribute {}
+
+impl Hash for Attribute {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
 }
 
 /// What can stand for an attribute: an [`Attribute`], or its name.
@@ -80,6 +124,7 @@ pub(crate) struct AttributeRule {
     pub(crate) min: Option<Formula>,
     pub(crate) max: Option<Formula>,
     pub(crate) on_change: Option<Box<str>>,
+    pub(crate) visibility: Option<Visibility>,
     /// For a name such as `wielder.strength`, whose base is what the link gives while unbound.
     pub(crate) through: Option<LinkId>,
     pub(crate) logged: LoggedOnce,

@@ -42,6 +42,8 @@ pub(crate) struct Instance {
     pub(crate) rule: Arc<BundleRule>,
     /// Its own, and then the inner ones.
     pub(crate) params: Box<[f64]>,
+    /// Which of its own were given a value, and so do not follow the rules. Empty, if none was.
+    given: Box<[bool]>,
     /// The modifiers whose value cannot change, by page.
     pub(crate) constants: Box<[Constants]>,
     /// The indices of the modifiers that must be run at each evaluation.
@@ -77,11 +79,17 @@ pub(crate) struct BundleRule {
 }
 
 /// Where a bundle comes from, which is what a snapshot keeps of it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Source {
-    Named(String),
-    Defined(Box<BundleDef>),
+    Named(Arc<str>),
+    Defined(Arc<BundleDef>),
+}
+
+impl Source {
+    pub(crate) fn name(&self) -> Option<&str> {
+        if let Self::Named(name) = self { Some(name) } else { None }
+    }
 }
 
 impl Bundle {
@@ -110,7 +118,12 @@ impl Bundle {
 
     /// Its name in the rules, if they define it.
     pub fn name(&self) -> Option<&str> {
-        if let Source::Named(name) = &self.0.rule.source { Some(name) } else { None }
+        self.0.rule.source.name()
+    }
+
+    /// Whether the two have one name in their rules, or one definition, whatever their parameters.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.0.rule.source == other.0.rule.source
     }
 
     /// Its parameters and their values.
@@ -124,26 +137,40 @@ impl Bundle {
     ///
     /// [`Error::Unknown`] if it has no such parameter, and [`Error::NotFinite`].
     pub fn with(&self, param: &str, value: impl Into<f64>) -> Result<Self, Error> {
-        let contents = &self.0.rule.contents;
-        let mut own = self.own_params().to_vec();
-        own[contents.params.find(param)?] = Error::finite(value.into(), || param)?;
-        Ok(Self::instantiate(self.0.rule.clone(), contents.all_params(&own, |_, _| f64::NAN)))
+        self.with_all([(param, value.into())])
+    }
+
+    pub(crate) fn with_all<'a>(
+        &self,
+        params: impl IntoIterator<Item = (&'a str, f64)>,
+    ) -> Result<Self, Error> {
+        let (contents, mut own) = (&self.0.rule.contents, self.own_params().to_vec());
+        let mut given =
+            Box::from_iter((0..own.len()).map(|it| self.0.given.get(it) == Some(&true)));
+        for (name, value) in params {
+            let index = contents.params.find(name)?;
+            (own[index], given[index]) = (Error::finite(value, || name)?, true);
+        }
+        let params = contents.all_params(&own, |_, _| f64::NAN);
+        Ok(Self::instantiate(self.0.rule.clone(), params, given))
+    }
+
+    pub(crate) fn given_params(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.params().zip(&self.0.given).filter(|(_, is_given)| **is_given).map(|(param, _)| param)
     }
 
     /// This bundle with what `capture` gives as the value of each captured modifier.
     pub(crate) fn capturing(&self, capture: impl FnMut(&Parametric, &[f64]) -> f64) -> Self {
-        Self::instantiate(
-            self.0.rule.clone(),
-            self.0.rule.contents.all_params(self.own_params(), capture),
-        )
+        let params = self.0.rule.contents.all_params(self.own_params(), capture);
+        Self::instantiate(self.0.rule.clone(), params, self.0.given.clone())
     }
 
-    /// The attribute and the value of each captured modifier.
-    pub(crate) fn captured(&self) -> impl Iterator<Item = (NodeId, f64)> {
+    /// The attribute, the tag and the value of each captured modifier.
+    pub(crate) fn captured(&self) -> impl Iterator<Item = (NodeId, &Arc<str>, f64)> {
         let inner =
             self.0.rule.contents.inner.iter().zip(&self.0.params[self.own_params().len()..]);
         inner.filter_map(|(it, &value)| {
-            if let Inner::Captured(node, _) = it { Some((*node, value)) } else { None }
+            if let Inner::Captured(node, tag, _) = it { Some((*node, tag, value)) } else { None }
         })
     }
 
@@ -170,10 +197,11 @@ impl Bundle {
         Self::instantiate(
             Arc::new(BundleRule { rules, source, contents, flow, captures, live_pages }),
             params,
+            Box::default(),
         )
     }
 
-    fn instantiate(rule: Arc<BundleRule>, params: Box<[f64]>) -> Self {
+    fn instantiate(rule: Arc<BundleRule>, params: Box<[f64]>, given: Box<[bool]>) -> Self {
         let (mut settled, mut live) = (Vec::new(), Vec::new());
         for (index, modifier) in (0..).zip(&rule.contents.modifiers) {
             match modifier.settle(&params) {
@@ -185,7 +213,7 @@ impl Bundle {
         settled.sort_by(|(a, x), (b, y)| a.target.cmp(&b.target).then(x.order(y)));
         let pages = settled.chunk_by(|(a, _), (b, _)| a.target.page() == b.target.page());
         let constants = pages.map(Constants::new).collect();
-        Self(Arc::new(Instance { rule, params, constants, live: live.into() }))
+        Self(Arc::new(Instance { rule, params, given, constants, live: live.into() }))
     }
 }
 
@@ -222,7 +250,7 @@ impl Rules {
     #[inline]
     pub(crate) fn own_bundle(&self, bundle: impl IntoBundle) -> Result<Bundle, Error> {
         let bundle = bundle.into_bundle(self)?;
-        if self.accepts(bundle.0.rule.rules) { Ok(bundle) } else { Err(Error::ForeignHandle) }
+        if self.accepts(bundle.0.rule.rules) { Ok(bundle) } else { self.inherited_bundle(&bundle) }
     }
 }
 

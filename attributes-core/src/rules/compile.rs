@@ -45,9 +45,8 @@ impl Rules {
 
         let modifiers = contents.items().flat_map(|contents| &contents.modifiers);
         let ranks = Ranks::new(&vocabulary, edges().chain(modifiers.flat_map(Modifier::edges)));
-        let bundles = contents.map(|name, it| {
-            Bundle::assemble(id, Source::Named(name.to_string()), it.clone(), &ranks)
-        });
+        let bundles = contents
+            .map(|name, it| Bundle::assemble(id, Source::Named(name.clone()), it.clone(), &ranks));
         let listing = own.iter().filter_map(|(name, _)| vocabulary.names.index_of(name));
         Ok(Self(Arc::new(Compiled {
             id,
@@ -62,6 +61,7 @@ impl Rules {
             ranks,
             defined: Vec::new(),
             family: Family::Authored(Default::default()),
+            heritage: Arc::default(),
         })))
     }
 }

@@ -32,14 +32,14 @@ pub(crate) enum Inner {
     /// A parameter of an included bundle, at its default or as it is passed.
     Default(f64),
     Passed(Parametric),
-    /// The value of a captured modifier of this attribute. It is NaN until the bundle is attached.
-    Captured(NodeId, Parametric),
+    /// The value of a captured modifier of this attribute and tag. It is NaN until the bundle is attached.
+    Captured(NodeId, Arc<str>, Parametric),
 }
 
 /// A formula whose parameters start at `first`.
 #[derive(Clone)]
 pub(crate) struct Parametric {
-    formula: Formula,
+    pub(super) formula: Formula,
     first: usize,
 }
 
@@ -103,9 +103,12 @@ impl Packer<'_> {
             if definition.is_captured {
                 let stand_in = modifier.value.captured_in(contents.param_count());
                 let formula = std::mem::replace(&mut modifier.value, stand_in);
-                contents
-                    .inner
-                    .push(Inner::Captured(modifier.target, Parametric { formula, first: 0 }));
+                let tag = definition.tag.as_deref().unwrap_or("flat").into();
+                contents.inner.push(Inner::Captured(
+                    modifier.target,
+                    tag,
+                    Parametric { formula, first: 0 },
+                ));
             }
             contents.modifiers.push(Modifier { written_in: written_in.clone(), ..modifier });
         }
@@ -167,7 +170,9 @@ impl Packer<'_> {
         whole.inner.extend(part.inner.iter().map(|inner| match inner {
             Inner::Default(value) => Inner::Default(*value),
             Inner::Passed(formula) => Inner::Passed(formula.shifted(shift)),
-            Inner::Captured(target, formula) => Inner::Captured(*target, formula.shifted(shift)),
+            Inner::Captured(target, tag, formula) => {
+                Inner::Captured(*target, tag.clone(), formula.shifted(shift))
+            }
         }));
         let shifted =
             |it: &Modifier| Modifier { first_param: it.first_param + shift, ..it.clone() };
@@ -206,7 +211,7 @@ impl Contents {
             params.push(match inner {
                 Inner::Default(value) => *value,
                 Inner::Passed(formula) => formula.run(&params, &()),
-                Inner::Captured(_, formula) => capture(formula, &params) + 0.0,
+                Inner::Captured(.., formula) => capture(formula, &params) + 0.0,
             });
         }
         params.into()
@@ -217,7 +222,7 @@ impl Contents {
         let captured = self
             .inner
             .iter()
-            .filter_map(|it| if let Inner::Captured(_, it) = it { Some(it) } else { None });
+            .filter_map(|it| if let Inner::Captured(.., it) = it { Some(it) } else { None });
         let formulas = captured.chain(self.requirements.iter().map(|(_, least)| least));
         let modifiers = self.modifiers.iter().flat_map(|it| it.inputs().chain([it.target]));
         let required = self.requirements.iter().map(|&(node, _)| node);

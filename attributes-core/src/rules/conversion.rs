@@ -1,4 +1,4 @@
-//! A formula of one number, for code outside the rules.
+//! Formulas of numbers that are passed in, for code outside the rules.
 
 use attributes_document::Problems;
 
@@ -28,15 +28,39 @@ impl Rules {
     ///
     /// Every problem that it has.
     pub fn conversion(&self, formula: impl Into<FormulaDef>) -> Result<Conversion, Problems> {
+        let Function(program) = self.function(["value"], formula)?;
+        Ok(Conversion { quotient: program.as_quotient(), program })
+    }
+
+    /// The same, for a formula of any `variables`.
+    ///
+    /// # Errors
+    ///
+    /// Every problem that it has.
+    pub fn function<'a>(
+        &self,
+        variables: impl IntoIterator<Item = &'a str>,
+        formula: impl Into<FormulaDef>,
+    ) -> Result<Function, Problems> {
         let (mut attributes, mut problems) =
             (Catalog::new(NameKind::Attribute), Problems::default());
-        attributes.add("value", ());
+        variables.into_iter().for_each(|name| _ = attributes.add(name, ()));
         let names = Names { attributes: &attributes, ..self.0.vocabulary.names() };
         let subject = format_args!("the conversion");
         let formula =
             Formula::compile(&formula.into(), subject, names, Place::Plain, &mut problems);
-        problems
-            .or(Conversion { quotient: formula.program.as_quotient(), program: formula.program })
+        problems.or(Function(formula.program))
+    }
+}
+
+/// A formula of some variables, from [`Rules::function`].
+#[derive(Clone, Debug)]
+pub struct Function(Program);
+
+impl Function {
+    /// What it gives for a value of each variable, in their order. That may be infinite or NaN.
+    pub fn apply(&self, values: &[f64]) -> f64 {
+        self.0.run(&Values(values))
     }
 }
 
@@ -46,16 +70,16 @@ impl Conversion {
     pub fn apply(&self, value: f64) -> f64 {
         match self.quotient.as_ref().filter(|_| value.is_finite()) {
             Some(quotient) => quotient.apply(value),
-            None => self.program.run(&Value(value)),
+            None => self.program.run(&Values(&[value])),
         }
     }
 }
 
-struct Value(f64);
+struct Values<'a>(&'a [f64]);
 
-impl Scope for Value {
+impl Scope for Values<'_> {
     #[inline]
-    fn node(&self, _: NodeId) -> f64 {
-        self.0
+    fn node(&self, node: NodeId) -> f64 {
+        self.0.get(node.attribute()).copied().unwrap_or(f64::NAN)
     }
 }

@@ -137,6 +137,7 @@ impl Rules {
             notes: old.notes.clone(),
             own_notes: old.own_notes.clone(),
             defined,
+            heritage: old.heritage.clone(),
             family: Family::Extended(self.authored().clone()),
         })
     }
@@ -145,12 +146,19 @@ impl Rules {
 impl AttributeDef {
     /// Text that two definitions share only if they do the same.
     fn meaning(&self) -> String {
-        let Self { base, min, max, round, stacking, on_change, notes } = self;
+        let Self { base, min, max, round, stacking, on_change, visibility, notes } = self;
         let formulas =
             [Some(base), min.as_ref(), max.as_ref()].map(|it| it.map(ToString::to_string));
         format!(
             "{:?}",
-            (formulas, round, stacking.as_deref(), on_change.as_deref(), &notes.description)
+            (
+                formulas,
+                round,
+                stacking.as_deref(),
+                on_change.as_deref(),
+                visibility,
+                &notes.description
+            )
         )
     }
 }

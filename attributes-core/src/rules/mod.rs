@@ -7,6 +7,7 @@ mod compile;
 mod contents;
 mod conversion;
 mod extension;
+mod heritage;
 mod labels;
 mod link;
 mod model;
@@ -14,13 +15,14 @@ mod models;
 mod modifier;
 mod order;
 mod ordered;
+mod outline;
 mod vocabulary;
 mod warnings;
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use attributes_document::{Files, Notes, Problems};
 use foldhash::HashMap;
@@ -30,8 +32,9 @@ pub(crate) use attribute::AttributeRule;
 pub use attribute::{Attribute, ToAttribute};
 pub use bundle::{Bundle, IntoBundle};
 pub(crate) use bundle::{Run, Source};
-pub use conversion::Conversion;
+pub use conversion::{Conversion, Function};
 use extension::{Defined, Family};
+use heritage::Heritage;
 pub use labels::Labels;
 pub(crate) use link::LinkId;
 pub(crate) use model::{Model, Term};
@@ -42,7 +45,7 @@ pub(crate) use vocabulary::Vocabulary;
 
 use crate::catalog::Catalog;
 use crate::node::NodeId;
-use crate::{Error, NameKind, RulesBuilder};
+use crate::{Error, NameKind, RulesBuilder, Visibility};
 
 /// A game's attributes, archetypes and bundles, validated and compiled. They never change, and a
 /// clone shares them.
@@ -64,6 +67,7 @@ pub(crate) struct Compiled {
     /// The last of the attributes, if a set has defined them at run time.
     pub(crate) defined: Vec<Arc<Defined>>,
     family: Family,
+    heritage: Arc<OnceLock<Heritage>>,
 }
 
 /// Tells the handles of one [`Rules`] from those of another. It never reaches a value.
@@ -160,6 +164,11 @@ impl Rules {
         self.0.bundles.get(name).cloned()
     }
 
+    /// The name of each attribute whose definition says which clients are told of it, and that.
+    pub fn visibilities(&self) -> impl Iterator<Item = (&str, Visibility)> {
+        self.0.vocabulary.attributes.iter().filter_map(|it| Some((&*it.name, it.visibility?)))
+    }
+
     /// The keys of the handlers that attributes name in `on_change`, in the order of definition.
     pub fn change_handlers(&self) -> impl Iterator<Item = &str> {
         self.0.listing.iter().filter_map(|&node| self.0.vocabulary.rule(node).on_change.as_deref())
@@ -187,17 +196,21 @@ impl Rules {
 
     #[inline]
     pub(crate) fn handle(&self, node: NodeId) -> Attribute {
-        match self.0.defined.is_empty() {
-            true => Attribute { rules: self.0.id, node },
-            false => self.0.vocabulary.rule(node).handle,
-        }
+        self.0.vocabulary.rule(node).handle
     }
 
     /// The node of an attribute, if its handle is one of these rules.
     #[inline]
     pub(crate) fn node(&self, attribute: impl ToAttribute) -> Result<NodeId, Error> {
-        let Attribute { rules, node } = attribute.to_attribute(self)?;
-        if self.accepts(rules) { Ok(node) } else { Err(Error::ForeignHandle) }
+        match self.node_of(attribute.to_attribute(self)?) {
+            Some(node) => Ok(node),
+            None => Err(Error::ForeignHandle),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn node_of(&self, handle: Attribute) -> Option<NodeId> {
+        if self.accepts(handle.rules) { Some(handle.node) } else { self.inherited_node(handle) }
     }
 }
 

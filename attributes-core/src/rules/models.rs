@@ -59,6 +59,16 @@ impl Models {
         (models, tags)
     }
 
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.all.names()
+    }
+
+    /// That of each, and under no name that of the default.
+    pub(super) fn formulas(&self) -> impl Iterator<Item = (&str, &Formula)> {
+        let all = self.names().zip(self.all.items()).chain([("", &self.default)]);
+        all.map(|(name, model)| (name, &model.formula))
+    }
+
     fn built_in(&self, name: &str) -> Option<&Arc<Model>> {
         [&self.standard, &self.none].into_iter().find(|model| model.name.eq_ignore_ascii_case(name))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use attributes_document::{Problem, Problems, Span, Suggestion, Text};
 
 use super::RulesId;
-use super::attribute::{Attribute, AttributeRule};
+use super::attribute::{Attribute, AttributeRule, NameHash};
 use super::link::{Link, LinkId};
 use super::model::{Model, Tag};
 use super::models::Models;
@@ -163,13 +163,18 @@ impl Vocabulary {
         }
         let link = name.split_once('.').and_then(|(link, _)| self.links.index_of(link));
         self.attributes.push(Arc::new(AttributeRule {
-            handle: Attribute { rules, node: NodeId::of_attribute(self.attributes.len()) },
+            handle: Attribute {
+                rules,
+                node: NodeId::of_attribute(self.attributes.len()),
+                name: NameHash::of(name),
+            },
             name: name.as_str().into(),
             model: self.models.find(definition.stacking.as_ref(), problems).clone(),
             round: definition.round,
             min,
             max,
             on_change: definition.on_change.as_deref().map(Box::from),
+            visibility: definition.visibility,
             through: link.map(LinkId),
             logged: Default::default(),
         }));

@@ -24,11 +24,12 @@ pub struct Attachment {
 
 /// A number that no other attachment of any set has had. It never reaches a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Serial(u64);
+pub(super) struct Serial(u64);
 
-impl Serial {
+/// A new one.
+impl Default for Serial {
     #[inline]
-    fn next() -> Self {
+    fn default() -> Self {
         // Each thread takes numbers a block at a time, so that threads do not contend.
         const BLOCK: u64 = 1 << 20;
         static NEXT_BLOCK: AtomicU64 = AtomicU64::new(0);
@@ -54,8 +55,23 @@ pub(super) struct Attachments {
 #[derive(Clone)]
 pub(super) struct Attached {
     pub(super) bundle: Bundle,
-    serial: Serial,
+    pub(super) serial: Serial,
     pub(super) key: Option<Arc<str>>,
+}
+
+impl Attachments {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Attached> {
+        self.slots.iter().map(|(_, attached)| attached)
+    }
+
+    /// Whether the very same things are attached, and the next would take the same slot.
+    #[inline]
+    pub(super) fn are(&self, other: &Self) -> bool {
+        let identity =
+            |(slot, it): (usize, &Attached)| (slot, it.serial, Arc::as_ptr(&it.bundle.0));
+        self.slots.vacant_key() == other.slots.vacant_key()
+            && self.slots.iter().map(identity).eq(other.slots.iter().map(identity))
+    }
 }
 
 impl AttributeSet {
@@ -122,8 +138,15 @@ impl AttributeSet {
     pub(super) fn slot_of(&self, Attachment { slot, serial }: Attachment) -> Result<u32, Error> {
         match self.attachments.slots.get(slot as usize) {
             Some(attached) if attached.serial == serial => Ok(slot),
-            _ => Err(Error::Stale),
+            _ => self.moved_slot(serial),
         }
+    }
+
+    /// A restore keeps what is attached, but not its slots.
+    #[cold]
+    fn moved_slot(&self, serial: Serial) -> Result<u32, Error> {
+        let found = self.attachments.slots.iter().find(|(_, it)| it.serial == serial);
+        found.map(|(slot, _)| slot as u32).ok_or(Error::Stale)
     }
 
     pub(super) fn slot_under(&self, key: &str) -> Option<u32> {
@@ -137,11 +160,20 @@ impl AttributeSet {
         key: Option<Arc<str>>,
         bundle: Bundle,
     ) -> Result<Attachment, Error> {
+        self.try_insert_as(Serial::default(), key, bundle)
+    }
+
+    #[inline]
+    pub(super) fn try_insert_as(
+        &mut self,
+        serial: Serial,
+        key: Option<Arc<str>>,
+        bundle: Bundle,
+    ) -> Result<Attachment, Error> {
         let is_live = !bundle.0.live.is_empty();
         if is_live {
             self.wire_inputs_of(&bundle);
         }
-        let serial = Serial::next();
         let slot = self.insert(Attached { bundle, serial, key });
         if is_live && let Some(cycle) = self.cycle_through(slot) {
             self.remove(slot);

@@ -11,6 +11,7 @@ pub use attachments::Attachment;
 use attachments::Attachments;
 pub use batch::Batch;
 use extras::Extras;
+pub(crate) use snapshot::SavedBundle;
 pub use snapshot::Snapshot;
 
 use crate::cache::{Cache, Prototype, Reach};
@@ -34,7 +35,6 @@ use crate::{Attribute, Error, Fault, Rules, ToAttribute};
 /// assert_eq!(hero.get(attack)?, 28.0);
 /// # Ok::<(), attributes_core::Error>(())
 /// ```
-#[derive(Clone)]
 pub struct AttributeSet {
     /// That of `rules`, at hand so that checking a handle follows no pointer.
     id: RulesId,
@@ -89,7 +89,7 @@ impl AttributeSet {
     #[inline]
     pub fn get(&self, attribute: impl ToAttribute) -> Result<f64, Error> {
         match attribute.to_attribute(&self.rules)? {
-            Attribute { rules, node } if rules == self.cached => Ok(self.cache.read(node)),
+            Attribute { rules, node, .. } if rules == self.cached => Ok(self.cache.read(node)),
             attribute => self.get_the_long_way(attribute),
         }
     }
@@ -114,6 +114,12 @@ impl AttributeSet {
     /// As [`get`](Self::get).
     pub fn base(&self, attribute: impl ToAttribute) -> Result<f64, Error> {
         self.reader().base(attribute)
+    }
+
+    /// The name and base of each attribute that is not derived, in the order of definition.
+    pub fn stored_bases(&self) -> impl Iterator<Item = (&str, f64)> {
+        let stored = self.rules.attributes().filter(|(_, it)| !self.cache.is_derived(it.node));
+        stored.map(|(name, it)| (name, self.cache.stored_base(it.node)))
     }
 
     /// What is wrong with an attribute just now. The faults of its inputs are theirs, and are not
@@ -166,7 +172,9 @@ impl AttributeSet {
         let before = self.cache.stored_base(node);
         let after = Error::finite(change(before), name)?;
         if after != before {
-            self.cache.set_base(node, after);
+            self.cache.set_base(node, after)
+        } else {
+            self.cache.pin_base(node)
         }
         Ok(before)
     }
@@ -179,6 +187,34 @@ impl AttributeSet {
 
     pub(crate) fn layer(&self) -> &Layer {
         self.rules.layer(self.archetype)
+    }
+}
+
+/// `clone_from` keeps the memory that it has, which makes a checkpoint cheap.
+impl Clone for AttributeSet {
+    fn clone(&self) -> Self {
+        let (cache, rules) = (self.cache.clone(), self.rules.clone());
+        Self {
+            cache,
+            rules,
+            attachments: self.attachments.clone(),
+            extras: self.extras.clone(),
+            ..*self
+        }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        let Self { id, cached, cache, rules, archetype, attachments, extras } = source;
+        (self.id, self.cached, self.archetype) = (*id, *cached, *archetype);
+        self.cache.clone_from(cache);
+        if !std::sync::Arc::ptr_eq(&self.rules.0, &rules.0) {
+            self.rules = rules.clone();
+        }
+        if !self.attachments.are(attachments) {
+            self.attachments = attachments.clone();
+        }
+        self.extras.clone_from(extras);
     }
 }
 

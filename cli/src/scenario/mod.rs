@@ -1,11 +1,13 @@
 //! `attributes test`: scenario files, the unit tests of a game's numbers.
 
+mod clients;
 mod compare;
 mod crafting;
 mod expect;
 mod happening;
 mod health;
 mod owners;
+mod saves;
 mod stage;
 mod statuses;
 mod step;
@@ -105,16 +107,12 @@ impl Run {
     }
 
     fn rules(&mut self, rules: &Node, problems: &mut Problems) -> Option<Rc<GameRules>> {
+        let load = || load_rules(rules).map(Rc::new);
         let rules = match rules.value() {
             Value::String(path) => {
-                let entry = self.loaded.entry(rules.span().beside(path));
-                entry.or_insert_with_key(|path| GameRules::load(path).map(Rc::new)).clone()
+                self.loaded.entry(rules.span().beside(path)).or_insert_with(load).clone()
             }
-            Value::Table(_) => {
-                GameRules::from_files(Files::default().document(rules.clone(), read_file))
-                    .map(Rc::new)
-            }
-            _ => Err(rules.expected("the path of a rules file, or a table of rules").into()),
+            _ => load(),
         };
         rules.map_err(|found| problems.append(found)).ok()
     }
@@ -122,5 +120,16 @@ impl Run {
     fn fail(&mut self, scenarios: usize, problems: &Problems) {
         print!("{}", render(&Level::ERROR, problems));
         self.failed += scenarios;
+    }
+}
+
+/// Rules as a scenario gives them: by a path, or inline.
+fn load_rules(rules: &Node) -> Result<GameRules, Problems> {
+    match rules.value() {
+        Value::String(path) => GameRules::load(rules.span().beside(path)),
+        Value::Table(_) => {
+            GameRules::from_files(Files::default().document(rules.clone(), read_file))
+        }
+        _ => Err(rules.expected("the path of a rules file, or a table of rules").into()),
     }
 }

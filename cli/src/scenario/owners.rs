@@ -161,12 +161,24 @@ fn provide(it: &mut Fields<'_>) -> Option<Action> {
         for (name, ..) in &provider.0 {
             stage.rules.attributes.attribute(name).at(name.span())?;
         }
-        stage.host.attach(owner, provider.clone().into_hook(key.as_str())).at(at)
+        // As a game's own would be, it is made from a configuration, which a save keeps.
+        let registry = stage.host.registry_mut();
+        registry.add_configured::<dyn ModifierProvider>(key.as_str(), |config| {
+            let all: Vec<(Text, Text, String)> = serde_json::from_str(config)?;
+            let all = all
+                .into_iter()
+                .map(|(attribute, tag, it)| Ok((attribute, tag, Number(it.parse()?))));
+            Ok(Box::new(Provider(all.collect::<Result<_, Failure>>()?)))
+        });
+        let config = Vec::from_iter(
+            provider.0.iter().map(|(attribute, tag, it)| (attribute, tag, it.0.to_string())),
+        );
+        let hook = registry.make(&key, &json!(config).to_string()).at(at)?;
+        stage.host.attach(owner, hook).at(at)
     })
 }
 
 /// Stands in for a game's own provider, and gives each `(attribute, tag, value)`.
-#[derive(Clone)]
 struct Provider(Vec<(Text, Text, Number)>);
 
 impl ModifierProvider for Provider {

@@ -8,11 +8,13 @@ use std::rc::Rc;
 use attributes_document::{Problem, Problems, Span, Text};
 use game_attributes::{
     BaseChange, Chain, Crafting, Error, GameRules, Health, Host, HostedSet, Inbox, JobId, Owner,
-    PlainHost, Purse, ReadAttributes, SlottedInventory, Snapshot, Statuses, Watcher,
+    PlainHost, Purse, ReadAttributes, Saver, SlottedInventory, Snapshot, Statuses, Watcher,
     WriteAttributes,
 };
 
+use super::clients::Server;
 use super::happening::{self, Happening};
+use super::saves::Kept;
 use super::step::{Action, Done, Step};
 
 /// How many steps `repeat` and `advance` may make in one scenario.
@@ -20,6 +22,9 @@ const MAX_STEPS: u64 = 10_000_000;
 
 pub(super) struct Stage {
     pub(super) rules: Rc<GameRules>,
+    pub(super) saver: Saver,
+    pub(super) kept: Kept,
+    pub(super) server: Option<Server>,
     pub(super) tolerance: f64,
     pub(super) host: PlainHost,
     pub(super) cast: Cast,
@@ -30,7 +35,7 @@ pub(super) struct Stage {
 }
 
 /// What a scenario has given names to.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Cast {
     owners: BTreeMap<String, Owner>,
     last: Option<Owner>,
@@ -43,9 +48,21 @@ impl Stage {
     pub(super) fn new(rules: Rc<GameRules>, tolerance: f64) -> Self {
         let (mut host, events) = (PlainHost::new(), Inbox::new());
         host.registry_mut().subscribers_mut().add(events.hook("events"));
-        let (happenings, (cast, watchers)) =
+        let (happenings, (cast, watchers, kept, server)) =
             (happening::subscribe(host.registry_mut()), Default::default());
-        Self { rules, tolerance, host, cast, watchers, events, happenings, steps_left: MAX_STEPS }
+        Self {
+            saver: Saver::new(&rules),
+            kept,
+            server,
+            rules,
+            tolerance,
+            host,
+            cast,
+            watchers,
+            events,
+            happenings,
+            steps_left: MAX_STEPS,
+        }
     }
 
     pub(super) fn spend(&mut self, steps: u64, at: &Span) -> Done {
@@ -113,6 +130,21 @@ impl Cast {
     pub(super) fn add(&mut self, name: Option<&Text>, owner: Owner) {
         self.owners.extend(name.map(|name| (name.to_string(), owner)));
         self.last = Some(owner);
+    }
+
+    /// Follows a load. Whoever `remap` does not know is forgotten.
+    pub(super) fn remap(&mut self, remap: impl Fn(Owner) -> Option<Owner>) {
+        let stays = |owner: &mut Owner| remap(*owner).map(|new| *owner = new).is_some();
+        self.owners.retain(|_, owner| stays(owner));
+        self.jobs.retain(|_, (place, _)| stays(place));
+        self.last = self.last.and_then(&remap).or(self.owners.values().copied().min());
+    }
+
+    /// Gives the names of `other` to its owners.
+    pub(super) fn extend(&mut self, other: Self) {
+        self.owners.extend(other.owners);
+        self.jobs.extend(other.jobs);
+        self.last = other.last;
     }
 
     pub(super) fn has(&self, name: &str) -> bool {

@@ -5,7 +5,7 @@ use game_attributes::{Owner, parse_number};
 
 use super::stage::Stage;
 use super::write::Write;
-use super::{crafting, expect, health, owners, statuses, time, write};
+use super::{clients, crafting, expect, health, owners, saves, statuses, time, write};
 
 pub(super) struct Step {
     pub(super) span: Span,
@@ -47,6 +47,8 @@ impl FromNode for Step {
             health::STEPS,
             statuses::STEPS,
             crafting::STEPS,
+            saves::STEPS,
+            clients::STEPS,
         ]
         .concat();
         step.fields(problems, |it| {

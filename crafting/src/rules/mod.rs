@@ -137,6 +137,20 @@ impl CraftingRules {
         self.0.recipes.iter().map(|recipe| &*recipe.name)
     }
 
+    /// The names of the items, in the order of definition.
+    pub fn items(&self) -> impl Iterator<Item = &str> {
+        self.0.item_names()
+    }
+
+    /// The names of the kinds of station, in alphabetical order.
+    pub fn stations(&self) -> impl Iterator<Item = &str> {
+        names(&self.0.stations)
+    }
+
+    pub(crate) fn lists(&self, item: &str) -> bool {
+        self.0.item_ids.contains_key(item)
+    }
+
     /// Adds a problem unless some recipe has this discipline.
     pub fn check_discipline(&self, name: &Text, problems: &mut Problems) {
         let known = || self.0.disciplines.iter().map(|it| &**it);

@@ -176,6 +176,13 @@ impl HealthRules {
         self.plain.combat.damage_types.iter().map(|name| &**name)
     }
 
+    /// The names of the named pools of a profile, and of all shields.
+    pub fn pools(&self, profile: Option<&str>) -> impl Iterator<Item = &str> {
+        let named =
+            profile.and_then(|it| self.profiles.get(it)).into_iter().flat_map(|it| &it.pools);
+        named.map(|it| &*it.name).chain(self.plain.combat.shield_names())
+    }
+
     /// Adds a problem unless `name` is a damage type.
     pub fn check_damage_type(&self, name: &Text, problems: &mut Problems) {
         if !self.damage_types().any(|it| it == name.as_str()) {

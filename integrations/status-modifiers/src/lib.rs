@@ -32,8 +32,8 @@ mod tether;
 use std::collections::BTreeMap;
 
 use attributes_adapter_kit::{
-    AttributeSet, Bundle, BundleDef, Error, Failure, FromNode, HostMut, ModifierDef, Node, Problem,
-    Problems, Rules, Text, WriteAttributes,
+    AttributeSet, Bundle, BundleDef, Chain, Error, Failure, FromNode, HostMut, HostedSet,
+    ModifierDef, Node, Problem, Problems, ReadAttributes, Rules, Text, WriteAttributes,
 };
 use attributes_status_effects::{Standing, StatusEffect};
 
@@ -90,35 +90,69 @@ impl StatusModifierAdapter {
         }
         self
     }
-}
 
-impl StatusEffect for StatusModifierAdapter {
-    fn changed(&self, host: &mut dyn HostMut, standing: &Standing<'_>) -> Result<(), Failure> {
-        let Standing { owner, id, status, stacks, magnitude, .. } = *standing;
-        let Some(mut bundle) = self.0.get(status).cloned() else { return Ok(()) };
-        let is_served = tether::tie(host, owner, id)?;
-        if stacks == 0 || !is_served {
-            return match host.write(owner, |set| set.detach_key(&key(id))) {
-                Ok(_) | Err(Error::NotAttached { .. } | Error::NoSource(_)) => Ok(()),
-                Err(error) => Err(error.into()),
-            };
-        }
+    /// The key under which the bundle of the status with this id is attached.
+    pub fn key(id: u64) -> String {
+        format!("status:{id}")
+    }
+
+    /// What a status is to have attached, if anything.
+    fn bundle(&self, standing: &Standing<'_>) -> Result<Option<Bundle>, Error> {
+        let Standing { status, stacks, magnitude, .. } = *standing;
+        let Some(mut bundle) = self.0.get(status).filter(|_| stacks > 0).cloned() else {
+            return Ok(None);
+        };
         for (param, value) in [("magnitude", magnitude), ("stacks", stacks.into())] {
             if bundle.params().any(|it| it.0 == param && it.1 != value) {
                 bundle = bundle.with(param, value)?;
             }
         }
-        Ok(host.write(owner, |set| set.attach_as(&key(id), &bundle).map(drop))?)
-    }
-
-    fn restored(&self, host: &mut dyn HostMut, standing: &Standing<'_>) -> Result<(), Failure> {
-        if self.0.contains_key(standing.status) {
-            tether::tie(host, standing.owner, standing.id)?;
-        }
-        Ok(())
+        Ok(Some(bundle))
     }
 }
 
-fn key(id: u64) -> String {
-    format!("status:{id}")
+impl StatusEffect for StatusModifierAdapter {
+    fn changed(&self, host: &mut dyn HostMut, standing: &Standing<'_>) -> Result<(), Failure> {
+        if !self.0.contains_key(standing.status) {
+            return Ok(());
+        }
+        let bundle = self.bundle(standing)?;
+        let is_served = tether::tie(host, standing, bundle.is_some())?;
+        put(host, standing, bundle.filter(|_| is_served))
+    }
+
+    /// The set has come back with the bundle on it, which a patch may have outdated.
+    fn restored(&self, host: &mut dyn HostMut, standing: &Standing<'_>) -> Result<(), Failure> {
+        if tether::is_pending(host, standing)? {
+            return Ok(());
+        }
+        let wanted = self.bundle(standing)?;
+        let is_served = tether::tie(host, standing, wanted.is_some())?;
+        let is_right = host.read(|host| {
+            let holder = host.attributes(standing.owner).ok()?.owner()?;
+            let attached = host.state::<HostedSet>(holder).ok()??.attached(&Self::key(standing.id));
+            Some(match (attached, &wanted) {
+                (Some(it), Some(wanted)) => it.is_like(wanted) && it.params().eq(wanted.params()),
+                (attached, wanted) => attached.is_none() && wanted.is_none(),
+            })
+        });
+        if is_served && is_right == Some(false) { put(host, standing, wanted) } else { Ok(()) }
+    }
+}
+
+/// Makes `bundle` that of a status, on the set that serves its receiver.
+fn put(
+    host: &mut dyn HostMut,
+    standing: &Standing<'_>,
+    bundle: Option<Bundle>,
+) -> Result<(), Failure> {
+    let key = StatusModifierAdapter::key(standing.id);
+    let written = host.write(standing.owner, |set| match bundle {
+        Some(bundle) => set.attach_as(&key, bundle).map(drop),
+        None => set.detach_key(&key).map(drop),
+    });
+    match written {
+        Ok(()) | Err(Error::NotAttached { .. } | Error::NoSource(_)) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
 }

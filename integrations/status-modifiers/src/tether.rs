@@ -4,9 +4,9 @@ use attributes_adapter_kit::{
     ChainError, Changed, Due, Host, HostMut, Owner, Phase, ReadAttributes, System, Watch,
     WriteAttributes,
 };
-use attributes_status_effects::{ReadStatuses, WriteStatuses};
+use attributes_status_effects::{ReadStatuses, Standing, WriteStatuses};
 
-use crate::key;
+use crate::StatusModifierAdapter;
 
 const TETHER: Phase = Phase(50);
 
@@ -16,13 +16,29 @@ const TETHER: Phase = Phase(50);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StatusModifierSystem;
 
-/// Watches where a receiver is, if it has no set of its own. Says whether any set serves it.
-pub(crate) fn tie(host: &mut dyn HostMut, receiver: Owner, id: u64) -> Result<bool, ChainError> {
+/// Watches where a receiver is, if it has no set of its own and its status `has_a_bundle`. Says whether
+/// any set serves it.
+pub(crate) fn tie(
+    host: &mut dyn HostMut,
+    &Standing { owner: receiver, id, .. }: &Standing<'_>,
+    has_a_bundle: bool,
+) -> Result<bool, ChainError> {
     let holder = host.read(|host| holder_for(host, receiver))?;
-    if holder != receiver {
-        host.timeline_mut()?.watch(TETHER, [receiver, holder], id);
+    match (holder != receiver, has_a_bundle) {
+        (true, true) => host.timeline_mut()?.watch(TETHER, [receiver, holder], id),
+        (true, false) => host.timeline_mut()?.unwatch(TETHER, [receiver, holder], id),
+        (false, _) => {}
     }
     Ok(holder != Owner::NOBODY)
+}
+
+/// Whether the receiver has moved, and the next step of time will move the bundle.
+pub(crate) fn is_pending(host: &dyn HostMut, standing: &Standing<'_>) -> Result<bool, ChainError> {
+    host.read(|host| {
+        let mut watches = host.timeline()?.watches_of(TETHER, standing.id);
+        let own = watches.find(|it| it.owners[0] == standing.owner);
+        own.map_or(Ok(false), |watch| is_stale(host, watch))
+    })
 }
 
 impl System for StatusModifierSystem {
@@ -42,7 +58,7 @@ impl System for StatusModifierSystem {
             is_stale,
             |host, Watch { owners: [receiver, old], task: id, .. }| {
                 // Either may be gone, and then there is nothing to do for it.
-                _ = host.write(old, |set| set.detach_key(&key(id)));
+                _ = host.write(old, |set| set.detach_key(&StatusModifierAdapter::key(id)));
                 _ = host.renew_effects(receiver, id);
                 Ok(false)
             },

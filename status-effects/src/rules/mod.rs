@@ -191,7 +191,8 @@ impl StatusRules {
         known.get(name).map(drop).ok_or_else(unknown)
     }
 
-    fn tags(&self) -> impl Iterator<Item = &str> {
+    /// The names of the statuses and of their labels, in alphabetical order.
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
         self.0.tags.iter().map(|tag| &**tag)
     }
 }

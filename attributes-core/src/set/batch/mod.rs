@@ -36,6 +36,7 @@ enum Change {
     Base {
         node: NodeId,
         before: f64,
+        was_written: bool,
     },
     Attached(Attachment),
     Detached(Attached),
@@ -211,7 +212,7 @@ impl Batch<'_> {
         let since =
             self.done.rsplit(|it| matches!(it, Change::Restored { .. })).next().unwrap_or_default();
         let bases = since.iter().filter_map(|change| match *change {
-            Change::Base { node, before } if is_wanted(set.cache.rule(node)) => {
+            Change::Base { node, before, .. } if is_wanted(set.cache.rule(node)) => {
                 seen.insert(node).then_some((node, before))
             }
             _ => None,
@@ -237,7 +238,8 @@ impl Batch<'_> {
             let owner = if let Change::Link { owner, .. } = change { Some(owner) } else { None };
             let Ok(set) = self.place.set(owner) else { continue };
             match change {
-                Change::Base { node, before } => set.cache.set_base(node, before),
+                Change::Base { node, was_written: false, .. } => set.cache.unset_base(node),
+                Change::Base { node, before, .. } => set.cache.set_base(node, before),
                 Change::Attached(attachment) => _ = set.remove(attachment.slot),
                 Change::Detached(attached) => _ = set.insert(attached),
                 Change::Link { link, before, .. } => _ = set.bind(link, before),
@@ -258,8 +260,9 @@ impl Batch<'_> {
     ) -> Result<(), Error> {
         let set = self.set()?;
         let node = set.node(attribute)?;
+        let was_written = set.cache.is_written(node);
         let before = set.change_base(node, change)?;
-        self.done.push(Change::Base { node, before });
+        self.done.push(Change::Base { node, before, was_written });
         Ok(())
     }
 

@@ -9,7 +9,10 @@ pub(crate) trait Column: Any + Send + Sync {
     fn get_mut(&mut self, owner: Owner) -> Option<&mut dyn Any>;
     fn discard(&mut self, owner: Owner);
     fn each_owner(&self, visit: &mut dyn FnMut(Owner));
+    fn type_name(&self) -> &'static str;
     fn boxed_clone(&self) -> Box<dyn Column>;
+    /// Makes it a copy of a column of the same type, keeping what memory it can.
+    fn copy_from(&mut self, source: &dyn Column);
 }
 
 #[derive(Clone)]
@@ -70,6 +73,22 @@ impl<T: Any + Clone + Send + Sync> Column for States<T> {
 
     fn boxed_clone(&self) -> Box<dyn Column> {
         Box::new(self.clone())
+    }
+
+    fn type_name(&self) -> &'static str {
+        std::any::type_name::<T>()
+    }
+
+    fn copy_from(&mut self, source: &dyn Column) {
+        let Some(Self { places, states }) = <dyn Any>::downcast_ref(source) else { return };
+        self.places.clone_from(places);
+        self.states.truncate(states.len());
+        // A pair would not pass `clone_from` on to its state.
+        for (own, (owner, state)) in self.states.iter_mut().zip(states) {
+            own.0 = *owner;
+            own.1.clone_from(state);
+        }
+        self.states.extend_from_slice(&states[self.states.len()..]);
     }
 }
 

@@ -1,15 +1,20 @@
 //! The host for a game with no ECS.
 
+mod checkpoint;
+mod column;
+mod ids;
+
 use std::any::{Any, TypeId};
 use std::fmt;
 
-use crate::column::{Column, States};
+pub use checkpoint::Checkpoint;
+use column::{Column, States};
+
 use crate::{
     Chain, ChainError, Hidden, Hook, Hooks, Host, HostMut, Owner, Record, Registry, Timeline,
 };
 
-/// Owners, their parents, their hooks and their state, for a game that has no ECS. A clone is a
-/// whole copy, to roll back to.
+/// Owners, their parents, their hooks and their state, for a game that has no ECS.
 #[derive(Clone, Default)]
 pub struct PlainHost {
     slots: Vec<Slot>,
@@ -19,8 +24,6 @@ pub struct PlainHost {
     timeline: Timeline,
 }
 
-/// An owner's id is the index of its slot, and in the high half how often that has been reused.
-#[derive(Clone)]
 struct Slot {
     /// The last to have had this slot.
     owner: Owner,
@@ -40,8 +43,6 @@ struct Entry {
     may_have_hooks_above: bool,
 }
 
-const REUSE: u64 = 1 << 32;
-
 impl PlainHost {
     /// A host with no owners.
     pub fn new() -> Self {
@@ -50,15 +51,13 @@ impl PlainHost {
 
     /// Makes an active owner that has nothing.
     pub fn spawn(&mut self) -> Owner {
-        let entry = Some(Entry::default());
-        let Some(index) = self.vacant.pop() else {
-            let owner = Owner::from_bits(self.slots.len() as u64);
-            self.slots.push(Slot { owner, entry });
-            return owner;
-        };
-        let slot = &mut self.slots[index as usize];
-        *slot = Slot { owner: Owner::from_bits(slot.owner.to_bits() + REUSE), entry };
-        slot.owner
+        let owner = self.upcoming_ids().next().unwrap_or(Owner::NOBODY);
+        let slot = Slot { owner, entry: Some(Entry::default()) };
+        match self.vacant.pop() {
+            Some(index) => self.slots[index as usize] = slot,
+            None => self.slots.push(slot),
+        }
+        owner
     }
 
     /// Makes an owner that has `state`.
@@ -75,18 +74,29 @@ impl PlainHost {
     /// [`ChainError::NoOwner`].
     pub fn despawn(&mut self, owner: Owner) -> Result<(), ChainError> {
         self.set_parent(owner, None)?;
-        let mut doomed = vec![owner];
-        while let Some(owner) = doomed.pop() {
-            doomed.extend(
-                self.slots[owner.slot()].entry.take().into_iter().flat_map(|it| it.children),
-            );
+        for owner in self.family(owner) {
+            self.slots[owner.slot()].entry = None;
             self.columns.iter_mut().for_each(|(_, column)| column.discard(owner));
-            // A slot that has run out of ids is retired.
-            if owner.to_bits().checked_add(REUSE).is_some() {
-                self.vacant.push(owner.slot() as u32);
-            }
+            self.vacant.extend(owner.successor().map(|it| it.slot() as u32));
         }
         Ok(())
+    }
+
+    /// An owner and all its descendants, in the order of their ids. None, if it is despawned.
+    pub fn family(&self, owner: Owner) -> Vec<Owner> {
+        let (mut family, mut next) = (Vec::from_iter(self.entry(owner).map(|_| owner)), 0);
+        while let Some(entry) = family.get(next).and_then(|&owner| self.entry(owner)) {
+            family.extend(&entry.children);
+            next += 1;
+        }
+        // The order of children depends on their history, which a save does not keep.
+        family.sort_unstable();
+        family
+    }
+
+    /// Each type of state that any owner has had, with its name.
+    pub fn state_types(&self) -> impl Iterator<Item = (TypeId, &'static str)> {
+        self.columns.iter().map(|(kind, column)| (*kind, column.type_name()))
     }
 
     /// Every owner.
@@ -233,14 +243,6 @@ impl PlainHost {
 
     fn states_mut<T: Any>(&mut self) -> Option<&mut States<T>> {
         <dyn Any>::downcast_mut(self.column_mut(TypeId::of::<T>())?)
-    }
-}
-
-impl Owner {
-    /// Its slot in a plain host.
-    #[inline]
-    pub(crate) fn slot(self) -> usize {
-        (self.to_bits() % REUSE) as usize
     }
 }
 

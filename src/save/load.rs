@@ -1,0 +1,360 @@
+//! From records to the owners of a host.
+
+use attributes_core::{AttributeSet, HostedSet};
+#[cfg(any(feature = "health", feature = "status-effects", feature = "crafting"))]
+use attributes_owner_chain::Timed;
+use attributes_owner_chain::{
+    ChainError, Hooks, Host, HostMut, Owner, PlainHost, Registry, SavedTimeline, Tick, Timer,
+};
+
+use super::capture::Purpose;
+use super::record::{Contents, Record};
+use super::state::Pending;
+use super::{Save, SaveError, Saver};
+use crate::GameRules;
+
+/// The ids that the owners of a save have now.
+#[derive(Clone, Debug, Default)]
+pub struct Loaded {
+    /// Each id in the save and in the host, in the order of the first.
+    owners: Vec<(Owner, Owner)>,
+    roots: Vec<Owner>,
+    /// The same for the game's own tasks.
+    timers: Vec<(Timer, Timer)>,
+}
+
+impl Loaded {
+    /// The owner that had this id when it was saved, if it is in the save.
+    pub fn owner(&self, saved_as: Owner) -> Option<Owner> {
+        Some(self.owners[self.place(saved_as)?].1)
+    }
+
+    /// The owners whose parents are not in the save. For a save of one owner, it is that one.
+    pub fn roots(&self) -> &[Owner] {
+        &self.roots
+    }
+
+    /// The timer of a task of the game's own that was waiting when it was saved.
+    pub fn timer(&self, saved_as: Timer) -> Option<Timer> {
+        Some(self.timers[self.timers.binary_search_by_key(&saved_as, |it| it.0).ok()?].1)
+    }
+
+    fn new(records: &[Record], ids: impl Iterator<Item = Owner>) -> Self {
+        let mut loaded =
+            Self { owners: records.iter().map(|it| it.id).zip(ids).collect(), ..Self::default() };
+        let is_a_root =
+            |it: &&Record| it.parent.is_none_or(|parent| loaded.place(parent).is_none());
+        loaded.roots =
+            records.iter().filter(is_a_root).filter_map(|it| loaded.owner(it.id)).collect();
+        loaded
+    }
+
+    fn place(&self, saved_as: Owner) -> Option<usize> {
+        // The ids of most hosts are 0, 1, 2 and so on.
+        let guess = usize::try_from(saved_as.to_bits()).ok();
+        let guess = guess.filter(|&it| self.owners.get(it).is_some_and(|it| it.0 == saved_as));
+        guess.or_else(|| self.owners.binary_search_by_key(&saved_as, |it| it.0).ok())
+    }
+
+    /// The places of the records, each after that of its parent.
+    fn parents_first(&self, records: &[Record]) -> Result<Vec<usize>, SaveError> {
+        let (mut order, mut met_from) =
+            (Vec::with_capacity(records.len()), vec![None; records.len()]);
+        for start in 0..records.len() {
+            let (first, mut next) = (order.len(), Some(start));
+            while let Some(place) = next.filter(|&it| met_from[it].is_none()) {
+                met_from[place] = Some(start);
+                order.push(place);
+                next = records[place].parent.and_then(|parent| self.place(parent));
+            }
+            if next.is_some_and(|it| met_from[it] == Some(start)) {
+                return Err(SaveError::Damaged("an owner is its own ancestor".into()));
+            }
+            order[first..].reverse();
+        }
+        Ok(order)
+    }
+}
+
+impl Saver {
+    /// Makes the host what was saved, in place of all that it holds but its registry. No event comes of
+    /// it. The owners of a whole host get the ids that they had, and the game goes on exactly as it would have.
+    ///
+    /// Add the game's own hooks to the registry first. The adapters of the rules need no adding.
+    ///
+    /// # Errors
+    ///
+    /// [`SaveError::NewerContent`], [`SaveError::Migration`], [`SaveError::Missing`],
+    /// [`SaveError::Unfit`], [`SaveError::State`] and [`SaveError::Damaged`].
+    pub fn restore(&self, host: &mut PlainHost, Save(mut save): Save) -> Result<Loaded, SaveError> {
+        self.upgrade(&mut save, host.registry())?;
+        let (ids, now) = (Vec::from_iter(save.owners.iter().map(|it| it.id)), save.timeline.now());
+        let (mut new, (arrivals, loaded)) = match &save.spent_ids {
+            Some(spent) => (
+                PlainHost::with_ids(&ids, spent)
+                    .ok_or(SaveError::Damaged("its ids do not add up".into()))?,
+                self.unpack(&mut save, host.registry(), now, Ids::Kept)?,
+            ),
+            None => {
+                let mut new = PlainHost::new();
+                let ids = ids.iter().map(|_| new.spawn()).collect();
+                (new, self.unpack(&mut save, host.registry(), now, Ids::New(ids, &|_| None))?)
+            }
+        };
+        *new.timeline_mut()? = save.timeline.clock();
+        *new.registry_mut() = std::mem::take(host.registry_mut());
+        *host = new;
+        Ok(arrivals.enter(host, &save.timeline, loaded)?)
+    }
+
+    /// Adds the owners of a save to a running host, under new ids and with no event. Their timers go on
+    /// from the host's present tick, and its dice stay. Any owner that is not in the save counts as despawned.
+    ///
+    /// # Errors
+    ///
+    /// As [`restore`](Self::restore).
+    pub fn load(&self, host: &mut PlainHost, save: Save) -> Result<Loaded, SaveError> {
+        self.load_among(host, save, |_| None)
+    }
+
+    /// The same, where `outside` says who a parent, a link or a source that is not in the save is now.
+    ///
+    /// # Errors
+    ///
+    /// As [`restore`](Self::restore).
+    pub fn load_among(
+        &self,
+        host: &mut PlainHost,
+        Save(mut save): Save,
+        outside: impl Fn(Owner) -> Option<Owner>,
+    ) -> Result<Loaded, SaveError> {
+        self.upgrade(&mut save, host.registry())?;
+        let outside = |it| outside(it).filter(|&it| host.record(it).is_some());
+        let ids = Ids::New(host.upcoming_ids().take(save.owners.len()).collect(), &outside);
+        let (arrivals, loaded) =
+            self.unpack(&mut save, host.registry(), host.timeline()?.now(), ids)?;
+        save.owners.iter().for_each(|_| _ = host.spawn());
+        Ok(arrivals.enter(host, &save.timeline, loaded)?)
+    }
+
+    /// Moves every owner of the host onto `rules`, with no event, and makes those this saver's. It is as
+    /// a save and a restore, migrations included, but ids, handles and the game's own hooks and state stay.
+    ///
+    /// # Errors
+    ///
+    /// As [`save`](Self::save) and [`restore`](Self::restore). The old rules then go on running.
+    pub fn reload(&mut self, host: &mut PlainHost, rules: &GameRules) -> Result<(), SaveError> {
+        let takes_states = rules.migrations.since(self.rules.attributes.version()).next().is_some();
+        let mut save = self.capture(host, None, Purpose::Reload { takes_states })?;
+        let new = Self { kinds: self.kinds.clone(), code: self.code.clone(), ..Self::new(rules) };
+        let mut registry = host.registry().clone();
+        for key in self.rules.hooks().map(|it| it.key()) {
+            registry.remove(key);
+        }
+        new.upgrade(&mut save, &registry)?;
+        let now = save.timeline.now();
+        #[allow(unused_mut, reason = "that depends on the features")]
+        let (mut arrivals, loaded) = new.unpack(&mut save, &registry, now, Ids::Kept)?;
+        #[cfg(feature = "crafting")]
+        for (owner, crafting) in &mut arrivals.crafting {
+            if let Some(old) = host.state_mut(*owner) {
+                *crafting = crafting.clone().stores_of(old);
+            }
+        }
+        arrivals.parents.clear();
+        rules.attributes.inherit(&self.rules.attributes);
+        rules.register(&mut registry);
+        (*host.registry_mut(), *host.timeline_mut()?, *self) =
+            (registry, save.timeline.clock(), new);
+        Ok(arrivals.enter(host, &save.timeline, loaded).map(drop)?)
+    }
+
+    /// Builds the state of every owner.
+    fn unpack(
+        &self,
+        save: &mut Contents,
+        registry: &Registry,
+        now: Tick,
+        ids: Ids<'_>,
+    ) -> Result<(Arrivals, Loaded), SaveError> {
+        let loaded = match &ids {
+            Ids::Kept => Loaded::new(&save.owners, save.owners.iter().map(|it| it.id)),
+            Ids::New(ids, _) => Loaded::new(&save.owners, ids.iter().copied()),
+        };
+        let order = loaded.parents_first(&save.owners)?;
+        let mut arrivals =
+            Arrivals { has_new_ids: matches!(ids, Ids::New(..)), ..Arrivals::default() };
+        match ids {
+            Ids::Kept => save
+                .owners
+                .iter_mut()
+                .for_each(|it| _ = it.parent.take_if(|it| loaded.place(*it).is_none())),
+            Ids::New(_, outside) => {
+                let remap = |it| loaded.owner(it).or_else(|| outside(it));
+                save.timeline.remap(remap);
+                save.owners.iter_mut().for_each(|it| it.remap(&remap));
+            }
+        }
+        let mut all = registry.clone();
+        self.rules.register(&mut all);
+        arrivals.sets.reserve(save.owners.iter().filter(|it| it.attributes.is_some()).count());
+        let unpacked = order.into_iter().try_for_each(|place| {
+            self.unpack_one(&save.owners[place], loaded.owners[place].1, &all, now, &mut arrivals)
+        });
+        // One unknown name is seldom alone.
+        unpacked.or_else(|error| self.check_names(save, registry).and(Err(error)))?;
+        Ok((arrivals, loaded))
+    }
+
+    #[allow(unused_variables, reason = "which are used depends on the features")]
+    fn unpack_one(
+        &self,
+        record: &Record,
+        owner: Owner,
+        registry: &Registry,
+        now: Tick,
+        arrivals: &mut Arrivals,
+    ) -> Result<(), SaveError> {
+        let Record { id, parent, is_active, .. } = *record;
+        let hooks = record.hooks.iter().map(|it| registry.restore(it)).collect::<Result<_, _>>();
+        arrivals.owners.push((owner, is_active, hooks.map_err(SaveError::unfit(id))?));
+        arrivals.parents.extend(parent.map(|parent| (owner, parent)));
+        if let Some(saved) = &record.attributes {
+            let set = AttributeSet::from_snapshot(&self.rules.attributes, saved, registry);
+            arrivals.sets.push((owner, set.map_err(SaveError::unfit(id))?.into()));
+        }
+        #[cfg(feature = "health")]
+        if let Some(saved) = &record.health {
+            let health = crate::Health::restore(&self.rules.health, saved);
+            arrivals.healths.push((owner, health.map_err(SaveError::unfit(id))?));
+        }
+        #[cfg(feature = "status-effects")]
+        if let Some(saved) = &record.statuses {
+            let statuses = crate::Statuses::restore(&self.rules.statuses, saved, now);
+            arrivals.statuses.push((owner, statuses.map_err(SaveError::unfit(id))?));
+        }
+        #[cfg(feature = "crafting")]
+        {
+            let rules = &self.rules.crafting;
+            if let Some(saved) = &record.crafting {
+                let mut crafting =
+                    crate::Crafting::restore(rules, &saved.queue).map_err(SaveError::unfit(id))?;
+                for (place, key) in
+                    (0..).zip(&saved.stores).filter_map(|it| Some((it.0, it.1.as_ref()?)))
+                {
+                    let as_store = self.kinds.under(key).and_then(|it| it.as_store[place]);
+                    let why = || {
+                        format!(
+                            "the saver has no `{}` with the key `{key}`",
+                            ["inventory", "wallet"][place]
+                        )
+                    };
+                    crafting = as_store.ok_or_else(why).map_err(SaveError::unfit(id))?(crafting);
+                }
+                arrivals.crafting.push((owner, crafting));
+            }
+            let inventory =
+                record.inventory.as_ref().map(|it| crate::SlottedInventory::restore(rules, it));
+            arrivals.inventories.extend(inventory.map(|it| (owner, it)));
+            arrivals.purses.extend(record.purse.clone().map(|it| (owner, *it)));
+        }
+        for (key, value) in &record.states {
+            let kind =
+                self.kinds.under(key).ok_or("unknown state").map_err(SaveError::unfit(id))?;
+            let state = (kind.read)(&value.0).map_err(|cause| SaveError::State {
+                owner: id,
+                key: key.clone(),
+                cause,
+            });
+            arrivals.states.push((owner, state?));
+        }
+        Ok(())
+    }
+}
+
+enum Ids<'a> {
+    Kept,
+    /// One for each owner of the save, and who those that are not in it are.
+    New(Vec<Owner>, &'a dyn Fn(Owner) -> Option<Owner>),
+}
+
+/// All that owners are to have. Nothing can go wrong with it any more.
+#[derive(Default)]
+struct Arrivals {
+    has_new_ids: bool,
+    /// With whether each is active.
+    owners: Vec<(Owner, bool, Hooks)>,
+    parents: Vec<(Owner, Owner)>,
+    sets: Vec<(Owner, HostedSet)>,
+    #[cfg(feature = "health")]
+    healths: Vec<(Owner, crate::Health)>,
+    #[cfg(feature = "status-effects")]
+    statuses: Vec<(Owner, crate::Statuses)>,
+    #[cfg(feature = "crafting")]
+    crafting: Vec<(Owner, crate::Crafting)>,
+    #[cfg(feature = "crafting")]
+    inventories: Vec<(Owner, crate::SlottedInventory)>,
+    #[cfg(feature = "crafting")]
+    purses: Vec<(Owner, crate::Purse)>,
+    states: Vec<(Owner, Pending)>,
+}
+
+impl Arrivals {
+    /// The host has the owners already.
+    #[allow(unused_mut, unused_variables, reason = "that depends on the features")]
+    fn enter(
+        mut self,
+        host: &mut PlainHost,
+        saved: &SavedTimeline,
+        mut loaded: Loaded,
+    ) -> Result<Loaded, ChainError> {
+        fn give<T: Clone + Send + Sync + 'static>(
+            host: &mut PlainHost,
+            all: Vec<(Owner, T)>,
+        ) -> Result<(), ChainError> {
+            all.into_iter().try_for_each(|(owner, state)| host.insert(owner, state))
+        }
+        type Settle = fn(&mut dyn HostMut, Owner) -> Result<(), ChainError>;
+        let (now, mut waits, mut unsettled) =
+            (host.timeline()?.now(), Vec::new(), Vec::<(Settle, Owner)>::new());
+        #[allow(unused_macros, reason = "that depends on the features")]
+        macro_rules! timed {
+            ($all:expr, $state:ty) => {
+                for (owner, state) in &mut $all {
+                    state.waits(*owner, now, &mut waits);
+                    unsettled.push((<$state>::settle, *owner));
+                }
+            };
+        }
+        #[cfg(feature = "health")]
+        timed!(self.healths, crate::Health);
+        #[cfg(feature = "status-effects")]
+        timed!(self.statuses, crate::Statuses);
+        #[cfg(feature = "crafting")]
+        timed!(self.crafting, crate::Crafting);
+        loaded.timers = host.timeline_mut()?.resume_with(saved, waits);
+        loaded.timers.sort_unstable();
+
+        for (owner, is_active, hooks) in self.owners {
+            host.set_active(owner, is_active)?;
+            let had_hooks = host.record(owner).is_some_and(|it| !it.hooks.as_slice().is_empty());
+            // To lend out its hooks makes reads below it dearer.
+            if had_hooks || !hooks.as_slice().is_empty() {
+                *host.hooks_mut(owner)? = hooks;
+            }
+        }
+        self.parents.into_iter().try_for_each(|(child, parent)| host.set_parent(child, parent))?;
+        give(host, self.sets)?;
+        #[cfg(feature = "health")]
+        give(host, self.healths)?;
+        #[cfg(feature = "status-effects")]
+        give(host, self.statuses)?;
+        #[cfg(feature = "crafting")]
+        give(host, self.crafting).and(give(host, self.inventories)).and(give(host, self.purses))?;
+        self.states
+            .into_iter()
+            .try_for_each(|(owner, give)| give(host, owner, self.has_new_ids.then_some(&loaded)))?;
+        unsettled.into_iter().try_for_each(|(settle, owner)| settle(host, owner))?;
+        Ok(loaded)
+    }
+}

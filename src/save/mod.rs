@@ -1,0 +1,114 @@
+//! Saves, and what is made of them: hashes of state, and hot reload.
+//!
+//! Going out, `capture` turns owners into `record`s, and `file` those into bytes. Coming in, `upgrade`
+//! brings records up to the present rules, `names` lists what those lack, and `load` builds every
+//! owner's state before it touches the host. So a load that fails has changed nothing. A reload is the
+//! same round trip, in memory.
+
+mod capture;
+mod digest;
+mod error;
+mod file;
+mod load;
+mod names;
+mod owner;
+mod record;
+mod state;
+mod upgrade;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use attributes_owner_chain::Failure;
+
+pub use digest::Digest;
+pub(crate) use digest::sections;
+pub use error::SaveError;
+pub use file::Save;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use file::stage;
+#[cfg(feature = "netcode")]
+pub(crate) use file::{Envelope, Flaw};
+pub use load::Loaded;
+pub use names::Missing;
+pub use owner::SavedOwner;
+pub use state::SavedState;
+
+use crate::GameRules;
+use names::Known;
+use record::Record;
+use state::Kinds;
+
+type Code = dyn Fn(&mut SavedOwner<'_>) -> Result<(), Failure> + Send + Sync;
+
+/// Saves, loads, hashes and reloads the owners of a plain host, across every system that is compiled
+/// in. Make one for a game's rules, and keep it.
+///
+/// ```
+/// use game_attributes::*;
+///
+/// let rules = GameRules::from_toml("attributes.level = 1\narchetypes.hero = {}")?;
+/// let (saver, mut host) = (Saver::new(&rules), PlainHost::new());
+/// let hero = rules.spawn(&mut host, "hero")?;
+/// host.write(hero, |hero| hero.set_base("level", 7))?;
+/// let bytes = saver.save(&host)?.to_bytes();
+///
+/// let mut host = PlainHost::new();
+/// saver.restore(&mut host, Save::from_bytes(&bytes)?)?;
+/// assert_eq!(host.attributes(hero)?.get("level")?, 7.0);
+/// # Ok::<(), Failure>(())
+/// ```
+#[derive(Clone)]
+pub struct Saver {
+    rules: GameRules,
+    derived: Arc<Derived>,
+    kinds: Kinds,
+    code: BTreeMap<String, Arc<Code>>,
+}
+
+/// What follows from the rules. Each part is worked out when it is first needed.
+struct Derived {
+    fingerprint: OnceLock<Digest>,
+    known: OnceLock<Known>,
+    /// By archetype, and under no name for an owner of none.
+    seeds: foldhash::HashMap<Option<Box<str>>, OnceLock<Record>>,
+}
+
+impl Saver {
+    /// A saver for the owners of these rules.
+    pub fn new(rules: &GameRules) -> Self {
+        let archetypes = rules.attributes.archetypes().map(|name| Some(name.into())).chain([None]);
+        let seeds = archetypes.map(|name| (name, OnceLock::new())).collect();
+        let derived =
+            Derived { fingerprint: OnceLock::new(), known: OnceLock::new(), seeds }.into();
+        Self { rules: rules.clone(), derived, kinds: Kinds::default(), code: BTreeMap::new() }
+    }
+
+    /// This saver, with the code of the migration step `{ do = "code", saves = key }`. It is called for
+    /// each owner of a save that the migration applies to.
+    #[must_use]
+    pub fn migration(
+        mut self,
+        key: impl Into<String>,
+        code: impl Fn(&mut SavedOwner<'_>) -> Result<(), Failure> + Send + Sync + 'static,
+    ) -> Self {
+        self.code.insert(key.into(), Arc::new(code));
+        self
+    }
+
+    /// The rules that it was made for, or has last [reloaded](Self::reload).
+    pub fn rules(&self) -> &GameRules {
+        &self.rules
+    }
+
+    fn fingerprint(&self) -> Digest {
+        *self.derived.fingerprint.get_or_init(|| self.rules.fingerprint())
+    }
+}
+
+impl fmt::Debug for Saver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Saver").field("rules", &self.rules.attributes).finish_non_exhaustive()
+    }
+}

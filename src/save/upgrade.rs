@@ -1,0 +1,149 @@
+//! Bringing the records of a save up to the present rules.
+
+use attributes_owner_chain::{Failure, Registry};
+
+use super::record::{Contents, Record};
+use super::{SaveError, SavedOwner, Saver};
+use crate::migration::{Change, Formula, Step};
+
+impl Saver {
+    /// Runs the migrations, has each owner follow what has changed about its archetype, and checks that
+    /// every name is known.
+    pub(super) fn upgrade(
+        &self,
+        save: &mut Contents,
+        registry: &Registry,
+    ) -> Result<(), SaveError> {
+        let rules = self.rules.attributes.version();
+        if save.version > rules {
+            return Err(SaveError::NewerContent { state: save.version, rules });
+        }
+        save.owners.sort_by_key(|it| it.id);
+        if let Some(twins) = save.owners.windows(2).find(|pair| pair[0].id == pair[1].id) {
+            return Err(SaveError::Damaged(format!("two owners have the id {}", twins[0].id)));
+        }
+        if (save.version, save.rules) == (rules, self.fingerprint()) {
+            return Ok(());
+        }
+        // By place, since two archetypes may become one.
+        let places =
+            foldhash::HashMap::from_iter(save.seeds.iter().map(Record::archetype).zip(0..));
+        let seeds =
+            Vec::from_iter(save.owners.iter().map(|it| places.get(&it.archetype()).copied()));
+        for migration in self.rules.migrations.since(save.version).filter(|it| it.version <= rules)
+        {
+            let done =
+                migration.steps.iter().try_for_each(|step| self.take_step(step, save, &seeds));
+            done.map_err(|cause| SaveError::Migration { version: migration.version, cause })?;
+        }
+        let new = Vec::from_iter(save.seeds.iter().map(|it| self.seed(it.archetype()?)));
+        for (record, seed) in save.owners.iter_mut().zip(seeds) {
+            if let Some((old, new)) = seed.and_then(|it| Some((&save.seeds[it], new[it]?))) {
+                record.rebase(old, new);
+            }
+        }
+        self.check_names(save, registry)
+    }
+
+    fn take_step(
+        &self,
+        step: &Step,
+        save: &mut Contents,
+        seeds: &[Option<usize>],
+    ) -> Result<(), Failure> {
+        let each_owner =
+            |save: &mut Contents, code: &dyn Fn(&mut SavedOwner<'_>) -> Result<(), Failure>| {
+                save.owners.iter_mut().zip(seeds).try_for_each(|(record, seed)| {
+                    let mut owner = SavedOwner { record, seed: seed.map(|it| &save.seeds[it]) };
+                    code(&mut owner)
+                        .map_err(|cause| Failure::from(format!("{}: {cause}", owner.id())))
+                })
+            };
+        match step {
+            Step::Code { saves: None, .. } => Ok(()),
+            Step::Code { saves: Some(key), .. } => {
+                let lacking = || {
+                    format!("the saver has no code with the key `{key}`: add it with `migration`")
+                };
+                each_owner(save, &**self.code.get(key.as_str()).ok_or_else(lacking)?)
+            }
+            Step::Change(change) if let Some(formula) = change.base_formula() => {
+                let work_out =
+                    |it: &mut SavedOwner<'_>| self.work_out(&change.subject.name, formula, it);
+                each_owner(save, &work_out)?;
+                // What a seed holds matters only to later steps, which tell if they miss it.
+                save.seeds
+                    .iter_mut()
+                    .for_each(|record| _ = work_out(&mut SavedOwner { record, seed: None }));
+                Ok(())
+            }
+            Step::Change(change) => patch(change, save),
+        }
+    }
+
+    /// Sets the base of an attribute to what a formula makes of the owner's bases.
+    fn work_out(
+        &self,
+        attribute: &str,
+        formula: &Formula,
+        owner: &mut SavedOwner<'_>,
+    ) -> Result<(), Failure> {
+        let Some(archetype) = owner.record.archetype() else { return Ok(()) };
+        let mut values = Vec::new();
+        for name in formula.variables().map(|it| if it == "value" { attribute } else { it }) {
+            // An attribute may have come since the save, with no migration of its own.
+            let newer = || self.seed(archetype)?.attributes.as_ref()?.bases().get(name).copied();
+            match owner.base(name) {
+                None if name == attribute => return Ok(()),
+                base => values.push(
+                    base.or_else(newer).ok_or_else(|| format!("`{name}` has no stored base"))?,
+                ),
+            }
+        }
+        owner.set_base(attribute, formula.apply(&values)?);
+        Ok(())
+    }
+}
+
+fn patch(change: &Change, save: &mut Contents) -> Result<(), Failure> {
+    #[cfg(feature = "status-modifiers")]
+    let before = status_ids(save);
+    let mut patch = change.patch();
+    save.seeds.iter_mut().for_each(|record| record.patch(&mut patch));
+    patch.failure = None;
+    for record in &mut save.owners {
+        record.patch(&mut patch);
+        patch.failure.take().map_or(Ok(()), |cause| Err(format!("{}: {cause}", record.id)))?;
+    }
+    #[cfg(feature = "status-modifiers")]
+    for &(place, id) in before.difference(&status_ids(save)) {
+        detach_the_bundle_of(id, place, &mut save.owners);
+    }
+    Ok(())
+}
+
+/// Of each status, the place of its receiver and its id.
+#[cfg(feature = "status-modifiers")]
+fn status_ids(save: &Contents) -> std::collections::BTreeSet<(usize, u64)> {
+    let all = save
+        .owners
+        .iter()
+        .enumerate()
+        .filter_map(|(place, it)| Some((place, it.statuses.as_ref()?)));
+    all.flat_map(|(place, statuses)| statuses.ids().map(move |id| (place, id))).collect()
+}
+
+/// It is on the set that serves the receiver.
+#[cfg(feature = "status-modifiers")]
+fn detach_the_bundle_of(status: u64, receiver: usize, records: &mut [Record]) {
+    let parent =
+        |&place: &usize| records.binary_search_by_key(&records[place].parent?, |it| it.id).ok();
+    let mut lineage = std::iter::successors(Some(receiver), parent).take(records.len());
+    let (holder, key) = (
+        lineage.find(|&it| records[it].attributes.is_some()),
+        crate::StatusModifierAdapter::key(status),
+    );
+    if let Some(set) = holder.and_then(|place| records[place].attributes.as_mut()) {
+        set.detach(|it, _| it == Some(&key));
+    }
+}
