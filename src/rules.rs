@@ -103,11 +103,20 @@ impl GameRules {
         #[cfg(feature = "crafting")]
         let crafting = attributes_crafting::CraftingRules::read(&files, &mut problems);
         #[cfg(feature = "saves")]
-        let (migrations, sections) =
-            (crate::Migrations::nodes(&files), crate::save::sections(files.documents()?.0));
+        let (migrations, sections) = (
+            crate::Migrations::read(&files, &mut problems),
+            crate::save::sections(files.documents()?.0),
+        );
         #[cfg(feature = "netcode")]
         let sharing = crate::netcode::Sharing::read(&files, &mut problems);
-        let attributes = match Rules::from_files(files) {
+        let attributes = Rules::builder().files(&files);
+        // Their trees are about as large as all that compiling makes.
+        drop(files);
+        #[cfg(feature = "status-modifiers")]
+        let attributes = crate::statuses::build_with_bundles(attributes, effects.as_ref());
+        #[cfg(not(feature = "status-modifiers"))]
+        let attributes = attributes.build();
+        let attributes = match attributes {
             Ok(attributes) => attributes,
             Err(mut found) => {
                 found.append(problems);
@@ -123,7 +132,7 @@ impl GameRules {
             crafting,
             archetypes,
             #[cfg(feature = "saves")]
-            migrations: crate::Migrations::read(&migrations, &attributes, &mut problems),
+            migrations,
             #[cfg(feature = "saves")]
             sections,
             #[cfg(feature = "netcode")]

@@ -61,6 +61,20 @@ impl Effects {
     }
 }
 
+/// Builds attributes with the bundles that statuses write inline. If one of those has a problem it
+/// builds them without, so that the problem is told with those of all other sections.
+#[cfg(feature = "status-modifiers")]
+pub(crate) fn build_with_bundles(
+    rules: crate::RulesBuilder,
+    section: Option<&Node>,
+) -> Result<crate::Rules, Problems> {
+    let Some(section) = section else { return rules.build() };
+    let define = |rules, (name, status): (String, _)| {
+        crate::StatusModifierAdapter::define(rules, &name, status)
+    };
+    section.children().into_iter().fold(rules.clone(), define).build().or_else(|_| rules.build())
+}
+
 impl Outfit {
     pub(crate) fn with_statuses<'a>(
         mut self,

@@ -1,16 +1,18 @@
 //! `attributes diff`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anstream::println;
+use annotate_snippets::Level;
+use anstream::{eprint, println};
+use attributes_document::readable;
 use game_attributes::{
     AttributeSet, GameRules, HEALTH, HostedSet, Name, NameKind, PlainHost, ReadAttributes,
     ReadHealth, RulesCopy,
 };
 use serde::Serialize;
 
-use crate::report::{printable, readable};
+use crate::report::{printable, render};
 use crate::{Outcome, check};
 
 #[derive(clap::Args)]
@@ -59,9 +61,13 @@ impl Diff {
         let versions = [&patch.old, &patch.new].map(|it| it.attributes.version());
         let mut breaks_saves =
             Vec::from_iter(patch.new.missing_from(&patch.old).iter().map(ToString::to_string));
-        breaks_saves.extend(
-            (versions[1] < versions[0]).then(|| "every save, since the version goes down".into()),
-        );
+
+        if let Err(error) = patch.new.rehearse(&patch.old)
+            && breaks_saves.is_empty()
+        {
+            breaks_saves.push(format!("a new owner of each archetype, since {error}"));
+        }
+        eprint!("{}", render(&Level::WARNING, &patch.new.idle_steps(&patch.old)));
         let copies = (versions[0] < versions[1]).then(|| self.flaw_of_a_copy(&patch.new)).flatten();
         let report = Report { versions, archetypes: patch.archetypes(), breaks_saves, copies };
         match self.json {
@@ -76,7 +82,20 @@ impl Diff {
             .and_then(|mut copy| copy.migrate(&new.migrations).and(copy.rules()));
         match migrated {
             Ok(rules) if rules.fingerprint() == new.fingerprint() => None,
-            Ok(_) => Some("some changes are in no migration".into()),
+            Ok(rules) => {
+                let [copy, new] =
+                    [&rules, new].map(|it| BTreeSet::from_iter(it.attributes.outline()));
+                let subject = |line: &String| {
+                    Vec::from_iter(line.split(' ').take(2)).join(" ").replace('"', "")
+                };
+                let mut subjects =
+                    BTreeSet::from_iter(copy.symmetric_difference(&new).map(subject));
+                subjects.extend(subjects.is_empty().then(|| "a section of another system".into()));
+                Some(format!(
+                    "no migration has the changes to: {}",
+                    Vec::from_iter(subjects).join(", ")
+                ))
+            }
             Err(problems) => Some(problems.to_string()),
         }
     }
@@ -185,12 +204,15 @@ impl Report {
                 "\n`attributes migrate` does not bring a copy of the old rules to the new ones:"
             );
             why.lines().for_each(|line| println!("  {}", printable(line)));
+        } else if self.versions[0] < self.versions[1] {
+            println!("\n`attributes migrate` brings a copy of the old rules to the new ones");
         }
         match self.breaks_saves.is_empty() {
             true => println!("\nold saves load"),
             false => println!("\nfor want of a migration, a save does not load if it holds:"),
         }
-        self.breaks_saves.iter().for_each(|it| println!("  {}", printable(it)));
+        let lines = self.breaks_saves.iter().flat_map(|it| it.lines());
+        lines.for_each(|it| println!("  {}", printable(it)));
     }
 }
 

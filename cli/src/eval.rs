@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use annotate_snippets::Level;
 use anstream::{eprint, println};
+use attributes_document::readable;
 use game_attributes::{AttributeSet, Error, GameRules, Problem, Rules, parse_number};
 use serde::{Serialize, Serializer};
 
-use crate::report::{readable, render_one};
+use crate::report::render_one;
 use crate::{Outcome, check};
 
 #[derive(clap::Args)]

@@ -29,7 +29,7 @@ impl Migrate {
     pub(crate) fn run(&self) -> Outcome {
         let Err(problems) = self.migrate() else { return Outcome::Success };
         eprintln!(
-            "{}{}; nothing was written",
+            "{}{}, in the text as far as it was migrated; nothing was written",
             render(&Level::ERROR, &problems),
             count(problems.len(), "problem")
         );

@@ -1,4 +1,4 @@
-//! Shows problems as a compiler does, and numbers as a person reads them.
+//! Shows problems as a compiler does.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use game_attributes::{Problem, Problems};
@@ -43,13 +43,6 @@ pub(crate) fn render_one(level: &Level<'_>, problem: &Problem) -> String {
 /// `text` with nothing in it that a terminal would act on.
 pub(crate) fn printable(text: &str) -> String {
     text.replace(|it: char| it.is_control() && it != '\t', "\u{fffd}")
-}
-
-/// `value` to 15 digits, which hides the noise of binary fractions: 0.1 + 0.2 shows as 0.3.
-pub(crate) fn readable(value: f64) -> String {
-    let rounded = format!("{value:.14e}").parse().ok().filter(|it: &f64| it.is_finite());
-    let debug = format!("{:?}", rounded.unwrap_or(value));
-    debug.strip_suffix(".0").unwrap_or(&debug).into()
 }
 
 /// "1 problem", "2 problems".

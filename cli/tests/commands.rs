@@ -273,5 +273,15 @@ fn diff_tells_of_each_archetype_and_of_what_breaks_saves() {
     let report: serde_json::Value = serde_json::from_str(&out).unwrap();
     assert_eq!((status, &report["breaks_saves"]), (0, &serde_json::json!([])));
     assert_eq!(report["archetypes"][1]["numbers"][1]["value"], serde_json::json!([20.0, 30.0]));
-    assert_eq!(report["copies"], "some changes are in no migration");
+    assert_eq!(report["copies"], "no migration has the changes to: attribute vigor");
+}
+
+#[test]
+fn diff_finds_a_typo_in_a_migration() {
+    let steps = "steps = [{ do = 'remove', attribute = 'zeal' }, { do = 'remove', bundle = 'axe' },
+        { do = 'add', attribute = 'stam', formula = 'lvel' }, ";
+    let (_folder, [old, new]) = patch(&NEW.replace("steps = [", steps));
+    let (status, out, err) = attributes(&["diff", &old, &new]);
+    assert!(status == 1 && out.contains("`lvel` has no stored base"), "{out}");
+    assert!(err.contains("the old rules have no bundle `axe`"), "{err}");
 }

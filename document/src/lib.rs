@@ -26,6 +26,7 @@ mod names;
 mod node;
 mod parse;
 mod problem;
+mod readable;
 mod span;
 mod suggest;
 
@@ -37,5 +38,6 @@ pub use names::{Fate, Name, NameKind, Patch};
 pub use node::{Node, Notes, Value};
 pub use parse::read_file;
 pub use problem::{Problem, Problems};
+pub use readable::readable;
 pub use span::{Span, Text};
 pub use suggest::{Suggestion, Unknown, decimal_comma_help};

@@ -171,3 +171,12 @@ fn any_key_can_be_renamed_wherever_it_is_written() {
             .unwrap();
     });
 }
+
+#[test]
+fn a_null_becomes_a_table_and_a_number_does_not() {
+    let (mut file, [(_, node), ..]) =
+        (Editor::parse("a.json", br#"{"a": null, "b": 1}"#).unwrap(), values());
+    file.set(&["a", "x"], &node).unwrap();
+    assert!(file.set(&["b", "x"], &node).is_err());
+    assert_eq!(file.text(), r#"{"a": { "x": -1.5 }, "b": 1}"#);
+}

@@ -25,7 +25,7 @@ pub struct HealthSnapshot {
     age: u64,
     /// Health, the named pools and the shields.
     pools: BTreeMap<Arc<str>, SavedPool>,
-    stats: BTreeMap<Stat, f64>,
+    stats: BTreeMap<Box<str>, f64>,
     team: Team,
     death: Option<Death>,
     protected_until: [u64; 2],
@@ -133,8 +133,10 @@ impl Health {
         {
             return Err(HealthError::Mismatch("only the dead have no health, and all of them"));
         }
-        for (&stat, &value) in &saved.stats {
-            let index = stat.index().filter(|_| stat.range().contains(&value));
+        for (name, &value) in &saved.stats {
+            let stat =
+                Stat::WORDS.iter().find(|it| *it.0 == **name && it.1.range().contains(&value));
+            let index = stat.and_then(|it| it.1.index());
             health.stats[index.ok_or(HealthError::Mismatch("a stat is out of range"))?] = value;
         }
         Ok(health)
@@ -153,7 +155,7 @@ impl Timed for Health {
             (rule.name.clone(), SavedPool::of(pool, rule, ends_at, age))
         }));
         let changed = (0..COMBAT_STATS).filter(|&index| self.stats[index] != profile.stats[index]);
-        stats.extend(changed.map(|index| (Stat::WORDS[index].1, self.stats[index])));
+        stats.extend(changed.map(|index| (Stat::WORDS[index].0.into(), self.stats[index])));
         let is_a_copy = self.enrolment.is_some_and(|it| it.owner != owner);
         HealthSnapshot {
             profile: profile.name.clone(),

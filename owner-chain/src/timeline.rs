@@ -106,7 +106,22 @@ pub struct Due {
 /// A seeded source of chance, which gives the same rolls on every platform. A copy gives the rolls
 /// that the original will.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "[[u32; 2]; 2]", from = "[[u32; 2]; 2]")]
 pub struct Dice(u64, u64);
+
+/// In halves, since many readers of JSON round a larger number.
+impl From<Dice> for [[u32; 2]; 2] {
+    fn from(Dice(state, stream): Dice) -> Self {
+        [state, stream].map(|it| [(it >> 32) as u32, it as u32])
+    }
+}
+
+impl From<[[u32; 2]; 2]> for Dice {
+    fn from(halves: [[u32; 2]; 2]) -> Self {
+        let [state, stream] = halves.map(|[high, low]| u64::from(high) << 32 | u64::from(low));
+        Self(state, stream)
+    }
+}
 
 impl Dice {
     /// The dice with this seed.

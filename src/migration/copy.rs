@@ -9,6 +9,8 @@ use attributes_document::{Editor, FromNode, Value};
 use attributes_owner_chain::Failure;
 
 use super::rewrite::{Refusal, Rewrite};
+use super::same::is_same;
+use super::step::Verb;
 use super::{Migration, Migrations, Step};
 use crate::GameRules;
 
@@ -82,17 +84,21 @@ impl RulesCopy {
     pub fn migrate(&mut self, migrations: &Migrations) -> Result<Problems, Problems> {
         let (mut files, mut clashes) = (self.files.clone(), Problems::default());
         for migration in migrations.since(self.version()) {
-            for step in &migration.steps {
+            let mut kept = Vec::new();
+            for (place, step) in migration.steps.iter().enumerate() {
                 match self.take_step(step, &mut files) {
                     Ok(()) => {}
-                    Err(Refusal::Clash(clash)) => clashes.push(clash),
+                    Err(Refusal::Clash(clash)) => {
+                        clashes.push(clash);
+                        kept.extend(matches!(step, Step::Change(it) if matches!(it.verb, Verb::Remove { .. })).then_some(place));
+                    }
                     Err(Refusal::Problems(problems)) => {
                         clashes.append(problems);
                         return Err(clashes);
                     }
                 }
             }
-            record(migration, &mut files)?;
+            record(migration, &kept, &mut files)?;
         }
         if !self.keeps_edits && !clashes.is_empty() {
             return Err(clashes);
@@ -151,7 +157,7 @@ impl RulesCopy {
         let stage = |(old, new): (&Editor, &Editor)| {
             let staged = match Editor::parse(old.path(), &read_file(old.path())?) {
                 Ok(found) if found.text() == old.text() => {
-                    crate::save::stage(new.path(), &new.to_bytes())
+                    crate::save::disk::stage(new.path(), &new.to_bytes())
                 }
                 _ => Err(io::Error::other("it has changed since it was read")),
             };
@@ -169,8 +175,9 @@ impl RulesCopy {
     }
 }
 
-/// Gives files the version of a migration, and the migration itself unless they have it.
-fn record(migration: &Migration, files: &mut [Editor]) -> Result<(), Problems> {
+/// Gives files the version of a migration, and the migration itself unless they have it. What the steps
+/// at the places `kept` would have removed has stayed, so their saves must not lose it.
+fn record(migration: &Migration, kept: &[usize], files: &mut [Editor]) -> Result<(), Problems> {
     let version = Node::from(Value::Integer(migration.version.into()));
     let states_it = |file: &Editor| file.root().get("version").is_some();
     let none_does = !files.iter().any(states_it);
@@ -179,14 +186,20 @@ fn record(migration: &Migration, files: &mut [Editor]) -> Result<(), Problems> {
     {
         file.set(&["version"], &version)?;
     }
-    let versions =
-        files.iter().flat_map(|it| super::schema::find(it.root(), "migrations.*.version"));
-    if Vec::from_iter(versions).iter().any(|it| super::rewrite::is_same(Some(it.1), Some(&version)))
-    {
-        return Ok(());
+    let find = |file: &Editor| {
+        let versions = super::schema::find(file.root(), "migrations.*.version");
+        Some(versions.into_iter().find(|it| is_same(Some(it.1), Some(&version)))?.0[1].clone())
+    };
+    if !files.iter().any(|it| find(it).is_some()) {
+        let home = files.iter().position(|it| it.root().get("migrations").is_some()).unwrap_or(0);
+        files[home].push(&["migrations"], &migration.node)?;
     }
-    let home = files.iter().position(|it| it.root().get("migrations").is_some()).unwrap_or(0);
-    files[home].push(&["migrations"], &migration.node)
+    for (own, file) in files.iter_mut().filter_map(|it| Some((find(it)?, it))) {
+        kept.iter()
+            .rev()
+            .try_for_each(|it| file.remove(&["migrations", &own, "steps", &it.to_string()]))?;
+    }
+    Ok(())
 }
 
 fn load(files: &[Editor]) -> Result<GameRules, Problems> {

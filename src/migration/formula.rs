@@ -65,6 +65,11 @@ impl Formula {
             return self.apply(&[number]).map(FormulaOrNumber::Number);
         }
         let mut substitute = Names(|name: Name<'_>| match (name.kind, name.text) {
+            (NameKind::Attribute, "value")
+                if old.chars().all(|it| it.is_alphanumeric() || it == '_') =>
+            {
+                Fate::Renamed(old.into())
+            }
             (NameKind::Attribute, "value") => Fate::Renamed(format!("({old})")),
             _ => Fate::Kept,
         });

@@ -6,13 +6,16 @@
 mod copy;
 mod formula;
 mod rewrite;
+mod same;
 mod schema;
 mod step;
 
 use std::path::Path;
 
-use attributes_core::{Fate, Files, Name, NameKind, Node, Problem, Problems, Rules, Text};
-use attributes_document::Fields;
+use attributes_core::{
+    Fate, Files, Name, NameKind, Node, Problem, Problems, Rules, Text, read_file,
+};
+use attributes_document::{Fields, Value};
 
 pub use copy::RulesCopy;
 pub(crate) use formula::Formula;
@@ -43,7 +46,7 @@ impl Migrations {
     ///
     /// # Errors
     ///
-    /// Every problem that they or the attributes beside them have.
+    /// Every problem that they have.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problems> {
         Self::from_files(Files::load(path))
     }
@@ -54,9 +57,7 @@ impl Migrations {
     ///
     /// As [`load`](Self::load).
     pub fn from_files(files: Files) -> Result<Self, Problems> {
-        let (lists, mut problems) = (Self::nodes(&files), Problems::default());
-        let migrations = Self::read(&lists, &Rules::from_files(files)?, &mut problems);
-        problems.or(migrations)
+        files.read(Self::read)
     }
 
     /// Those that something of `version` has not had yet.
@@ -90,16 +91,11 @@ impl Migrations {
         Some((text, within))
     }
 
-    /// The list of each file that has one.
-    pub(crate) fn nodes(files: &Files) -> Vec<Node> {
+    pub(crate) fn read(files: &Files, problems: &mut Problems) -> Self {
         let documents = files.documents().map_or(&[][..], |it| it.0);
-        documents.iter().filter_map(|file| file.get("migrations")).cloned().collect()
-    }
-
-    /// Formulas can use the tables of `rules`.
-    pub(crate) fn read(lists: &[Node], rules: &Rules, problems: &mut Problems) -> Self {
-        let nodes = Vec::from_iter(lists.iter().flat_map(|list| list.items(problems)));
-        let read = |node: &&Node| node.fields(problems, |it| Migration::read(it, rules));
+        let lists = documents.iter().filter_map(|file| file.get("migrations"));
+        let nodes = Vec::from_iter(lists.flat_map(|list| list.items(problems)));
+        let read = |node: &&Node| node.fields(problems, Migration::read);
         let mut all = Vec::from_iter(nodes.iter().filter_map(read));
         all.sort_by_key(|it| it.version);
         for pair in all.windows(2).filter(|pair| pair[0].version == pair[1].version) {
@@ -131,7 +127,14 @@ impl Migrations {
 }
 
 impl Migration {
-    fn read(it: &mut Fields<'_>, rules: &Rules) -> Option<Self> {
+    fn read(it: &mut Fields<'_>) -> Option<Self> {
+        // Its own, since those of the rules will change and it must not.
+        let tables = it.get("tables").map(|tables| ("tables".into(), tables));
+        let tables =
+            Files::default().document(Value::Table(Vec::from_iter(tables)).into(), read_file);
+        let rules = &Rules::from_files(tables)
+            .map_err(|found| (it.problems.append(found), it.skip_the_rest()))
+            .ok()?;
         let (version, description) = (it.require("version"), it.require::<Text>("description"));
         let date = it.require("date").and_then(|node| date(&node, it.problems));
         let steps: Vec<Node> = it.require("steps").unwrap_or_default();
@@ -154,7 +157,6 @@ impl Migration {
 
 /// Reads a TOML date, or a string that is written as one.
 fn date(node: &Node, problems: &mut Problems) -> Option<String> {
-    use attributes_document::Value;
     let (Value::Date(text) | Value::String(text)) = node.value() else {
         problems.push(node.expected("a date, such as 2027-01-31"));
         return None;

@@ -4,10 +4,11 @@
 //! something that it has removed is a problem of the rules afterwards.
 
 use attributes_core::{Fate, Name, NameKind, Node, Problem, Problems, Text, patch_formula};
-use attributes_document::{Editor, FromNode, Renaming, Value};
+use attributes_document::{Editor, Renaming, Value, readable};
 
 use super::formula::{FormulaOrNumber, Names};
-use super::schema::{HOMES, MODIFIERS, Path, Role, find, mentions};
+use super::same::is_same;
+use super::schema::{HOMES, MODIFIERS, Path, Role, WHOLE, find, mentions};
 use super::step::{Subject, Verb};
 use super::{Change, Formula};
 
@@ -113,26 +114,30 @@ impl Rewrite<'_> {
     }
 
     fn remove(&mut self, instead: Option<&Text>) -> Done {
-        let (found, was) = (self.definitions(&self.change.subject.name), self.change.was.as_ref());
+        let (Change { subject, was, .. }, mut gone) = (self.change, Vec::new());
+        let mut others = self.definitions(&subject.name);
         // For modifiers, `was` may list several.
-        let shipped = was
-            .into_iter()
-            .flat_map(|it| [it].into_iter().chain(it.children().into_iter().map(|it| it.1)));
-        let shipped =
-            Vec::from_iter(shipped.take(if self.change.subject.kind == Some(NameKind::Modifier) {
-                usize::MAX
-            } else {
-                1
-            }));
-        let is_a_word = matches!(self.change.subject.kind, Some(NameKind::Label | NameKind::Tag));
-        for place in found.iter().filter(|_| !is_a_word) {
-            match shipped.iter().any(|it| is_same(self.at(place), Some(it))) {
-                true => {}
-                false if was.is_some() => return Err(self.clash(Some(place), "is to be removed, and has been edited")),
-                false => return Err(self.clash(Some(place), "is to be removed, and may have been edited: the step does not say what it `was`")),
+        let shipped = match was.as_ref().map(|it| (it, it.value())) {
+            Some((_, Value::List(all))) if subject.kind == Some(NameKind::Modifier) => {
+                all.iter().collect()
             }
+            was => Vec::from_iter(was.map(|it| it.0)),
+        };
+        let is_a_word = matches!(subject.kind, Some(NameKind::Label | NameKind::Tag));
+        gone.extend(others.extract_if(.., |place| {
+            is_a_word || shipped.iter().any(|it| is_same(self.at(place), Some(it)))
+        }));
+        // The other modifiers of an attribute stay, if all that were meant have been found.
+        let are_others =
+            subject.kind == Some(NameKind::Modifier) && gone.len() >= shipped.len().max(1);
+        if let Some(place) = others.first().filter(|_| !are_others) {
+            let why = was.as_ref().map_or(
+                "may have been edited: the step does not say what it `was`",
+                |_| "has been edited",
+            );
+            return Err(self.clash(Some(place), &format!("is to be removed, and {why}")));
         }
-        found.iter().rev().try_for_each(|(file, path)| self.files[*file].remove(path))?;
+        gone.iter().rev().try_for_each(|(file, path)| self.files[*file].remove(path))?;
         instead.map_or(Ok(()), |_| self.rename_mentions())
     }
 
@@ -174,7 +179,7 @@ impl Rewrite<'_> {
                 _ => {
                     return Err(self.clash(
                         Some(&place),
-                        &format!("has no number `{}` to transform", key.join(".")),
+                        &format!("does not state `{}`, so `change` that", key.join(".")),
                     ));
                 }
             };
@@ -187,10 +192,19 @@ impl Rewrite<'_> {
                 {
                     continue;
                 }
-                FormulaOrNumber::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
-                    Value::Integer(number as i64)
+                FormulaOrNumber::Number(number)
+                    if key.last().is_some_and(|it| WHOLE.contains(&it.as_str()))
+                        && *kind != Some(NameKind::Attribute) =>
+                {
+                    Value::Integer(number.round() as i64)
                 }
-                FormulaOrNumber::Number(number) => Value::Float(number),
+                FormulaOrNumber::Number(number) => {
+                    let text = readable(number);
+                    text.parse().map_or_else(
+                        |_| Value::Float(text.parse().unwrap_or(number)),
+                        Value::Integer,
+                    )
+                }
                 FormulaOrNumber::Formula(formula) => Value::String(formula),
             };
             self.put(&place, Some(&new.into()))?;
@@ -249,11 +263,7 @@ impl Rewrite<'_> {
                     };
                 let new = match role {
                     Role::Key(kind) | Role::Name(kind) => {
-                        if let Fate::Renamed(new) = fate(kind, text) {
-                            Some(new)
-                        } else {
-                            None
-                        }
+                        if let Fate::Renamed(new) = fate(kind, text) { Some(new) } else { None }
                     }
                     _ => {
                         patch_formula(
@@ -405,25 +415,4 @@ fn name_at<'a>(root: &'a Node, path: &'a [String], kind: NameKind, text: &'a str
         _ => None,
     };
     kind.named(text).within(within.map(String::as_str))
-}
-
-/// Whether two values mean the same, however they are spelt and described.
-pub(super) fn is_same(a: Option<&Node>, b: Option<&Node>) -> bool {
-    let (Some(a), Some(b)) = (a, b) else { return a.is_none() && b.is_none() };
-    let number = |it| f64::from_node(it, &mut Problems::default());
-    match (a.value(), b.value()) {
-        (Value::Table(_), Value::Table(_)) => {
-            let mut keys = a.children().into_iter().chain(b.children());
-            keys.all(|(key, _)| key == "description" || is_same(a.get(&key), b.get(&key)))
-        }
-        (Value::List(a), Value::List(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(Some(a), Some(b)))
-        }
-        (Value::Bool(a), Value::Bool(b)) => a == b,
-        _ if number(a).is_some() => number(a) == number(b),
-        (Value::String(a) | Value::Date(a), Value::String(b) | Value::Date(b)) => {
-            a.split_whitespace().eq(b.split_whitespace())
-        }
-        _ => false,
-    }
 }

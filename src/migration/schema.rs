@@ -49,6 +49,22 @@ pub(super) const MODIFIERS: [(Option<NameKind>, &str); 4] = [
     (Some(Status), "statuses.*.modifiers"),
 ];
 
+/// The keys of other systems whose numbers must be whole.
+pub(super) const WHOLE: [&str; 12] = [
+    "duration",
+    "period",
+    "max_duration",
+    "max_stacks",
+    "max",
+    "start",
+    "per",
+    "delay",
+    "time",
+    "level",
+    "stack",
+    "inventory",
+];
+
 const OF_A_MODIFIER: [(&str, Role); 5] = [
     ("attribute", Role::Name(Attribute)),
     ("value|when", Role::Formula),

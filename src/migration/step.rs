@@ -1,10 +1,17 @@
 //! One step of a migration, and what it does to the names and numbers of a save.
 
-use attributes_core::{Fate, Name, NameKind, Node, Patch, Problem, Rules, Span, Text};
-use attributes_document::Fields;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use attributes_core::{
+    Fate, Name, NameKind, Node, Patch, Problem, Problems, Rules, Span, Text, parse_number,
+};
+use attributes_document::{Fields, FromNode, Value};
 
 use super::Formula;
 use super::formula::FormulaOrNumber;
+#[cfg(feature = "status-modifiers")]
+use crate::StatusModifierAdapter as Adapter;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
@@ -133,6 +140,10 @@ impl Subject {
         subject
     }
 
+    pub(crate) fn as_name(&self) -> Option<Name<'_>> {
+        Some(self.kind?.named(&self.name).within(self.within.as_ref().map(|it| it.1.as_str())))
+    }
+
     pub(super) fn is(&self, name: Name<'_>) -> bool {
         let is_within = |(kind, within): &(NameKind, Text)| {
             // A save tells the modifiers of bundles apart, and no others.
@@ -195,6 +206,15 @@ impl Verb {
 
 impl Change {
     pub(super) fn fate(&self, name: Name<'_>) -> Fate {
+        #[cfg(feature = "status-modifiers")]
+        if let (Some(NameKind::Status), NameKind::Bundle) = (self.subject.kind, name.kind)
+            && name.text == Adapter::bundle_name(&self.subject.name)
+        {
+            return match self.fate(NameKind::Status.named(&self.subject.name)) {
+                Fate::Renamed(new) => Fate::Renamed(Adapter::bundle_name(&new)),
+                fate => fate,
+            };
+        }
         match &self.verb {
             _ if !self.subject.is(name) => Fate::Kept,
             Verb::Rename(new) | Verb::Remove { instead: Some(new) } => {
@@ -202,6 +222,15 @@ impl Change {
             }
             Verb::Remove { instead: None } => Fate::Removed,
             _ => Fate::Kept,
+        }
+    }
+
+    /// The name that it brings into being, if any.
+    pub(crate) fn makes(&self) -> Option<&str> {
+        match &self.verb {
+            Verb::Add { .. } => Some(&self.subject.name),
+            Verb::Rename(new) => Some(new),
+            _ => None,
         }
     }
 
@@ -214,6 +243,46 @@ impl Change {
             }
             _ => None,
         }
+    }
+
+    /// Changes the bases that a new owner of an archetype had, as it changes those in the rules. Later
+    /// steps read them where an owner has set none.
+    pub(crate) fn reseed(&self, archetype: Option<&str>, bases: &mut BTreeMap<Arc<str>, f64>) {
+        let base = |node: &Option<Node>| match node
+            .as_ref()
+            .map(|it| (it.get("base").unwrap_or(it), it.value()))
+        {
+            Some((_, Value::Table(entries)))
+                if entries.iter().all(|it| it.0.as_str() != "base") =>
+            {
+                Some(0.0)
+            }
+            Some((base, _)) => f64::from_node(base, &mut Problems::default())
+                .or_else(|| parse_number(base.text(&mut Problems::default())?).ok()),
+            None => None,
+        };
+        let Subject { kind, name, .. } = &self.subject;
+        let (attribute, new): (&str, _) = match (kind, &self.verb) {
+            (Some(NameKind::Attribute), Verb::Add { definition, .. })
+                if !bases.contains_key(name.as_str()) =>
+            {
+                (name, definition)
+            }
+            // An archetype with another base has one of its own.
+            (Some(NameKind::Attribute), Verb::Change { key, to })
+                if (key.is_empty() || key == &["base"])
+                    && bases.get(name.as_str()) == Some(&base(&self.was).unwrap_or(0.0)) =>
+            {
+                (name, to)
+            }
+            (Some(NameKind::Archetype), Verb::Change { key, to })
+                if archetype == Some(name) && key.len() == 2 && key[0] == "base" =>
+            {
+                (&key[1], to)
+            }
+            _ => return,
+        };
+        bases.extend(base(new).map(|it| (attribute.into(), it)));
     }
 
     pub(crate) fn patch(&self) -> Patcher<'_> {
@@ -259,7 +328,11 @@ impl Patch for Patcher<'_> {
     }
 
     fn collide(&mut self, Name { kind, text, .. }: Name<'_>) {
-        let old = &self.change.subject.name;
+        // What is removed gives way to what stands in for it.
+        let Change { verb: Verb::Rename(_), subject: Subject { name: old, .. }, .. } = self.change
+        else {
+            return;
+        };
         self.failure =
             Some(format!("it has both the {kind} `{old}` and `{text}`: remove one first"));
     }

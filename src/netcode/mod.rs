@@ -15,7 +15,7 @@ pub use publisher::{Access, Feed, Publisher};
 pub use replica::{DeltaError, Replica};
 pub use seen::{Seen, SeenJob, SeenPool, SeenStatus, Until};
 
-use crate::save::Envelope;
+use crate::save::envelope::Envelope;
 use crate::{Digest, GameRules};
 
 const DELTA: Envelope = Envelope { magic: *b"GAdl", format: 1 };

@@ -3,28 +3,13 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use attributes_core::{Attribute, Error, HostedSet, ReadAttributes, Visibility};
-use attributes_owner_chain::{ChainError, Failure, Hooks, Host, Owner, Tick};
+use attributes_core::{Attribute, Error, HostedSet, ReadAttributes, Rules, Visibility};
+use attributes_owner_chain::{Chain, ChainError, Failure, Hooks, Host, Owner, Tick};
 
 use super::seen::Seen;
 use super::{DELTA, Delta, Sharing, listed};
+use crate::save::OURS;
 use crate::{Digest, GameRules};
-
-/// An owner that has any of these may have something to tell.
-const TYPES: &[TypeId] = &[
-    TypeId::of::<HostedSet>(),
-    TypeId::of::<Hooks>(),
-    #[cfg(feature = "health")]
-    TypeId::of::<crate::Health>(),
-    #[cfg(feature = "status-effects")]
-    TypeId::of::<crate::Statuses>(),
-    #[cfg(feature = "crafting")]
-    TypeId::of::<crate::Crafting>(),
-    #[cfg(feature = "crafting")]
-    TypeId::of::<crate::SlottedInventory>(),
-    #[cfg(feature = "crafting")]
-    TypeId::of::<crate::Purse>(),
-];
 
 /// How much of an owner one client may know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,8 +29,7 @@ pub struct Publisher {
     fingerprint: Digest,
     sharing: Sharing,
     attributes: Vec<(Attribute, Box<str>, Visibility)>,
-    /// How many attributes the rules have. A set's own come after those.
-    authored: usize,
+    rules: Rules,
     now: Tick,
     /// In order, each with what is public and what its owner sees. One that has not changed is the same
     /// allocation, so a feed passes it by at once.
@@ -78,7 +62,7 @@ impl Publisher {
             fingerprint: rules.fingerprint(),
             sharing: rules.sharing,
             attributes: listed(rules).into_iter().filter_map(handle).collect(),
-            authored: rules.attributes.attributes().len(),
+            rules: rules.attributes.clone(),
             now: Tick(0),
             owners: Vec::new(),
             made: 0,
@@ -95,10 +79,11 @@ impl Publisher {
     ///
     /// # Errors
     ///
-    /// If the host hides something, or a read could not be right. The last poll then stands.
+    /// If the host hides something, a read could not be right, or a set follows other rules. The last poll then stands.
     pub fn poll(&mut self, host: &dyn Host) -> Result<(), Failure> {
         let (mut ids, now) = (Vec::new(), host.timeline().map_or(Tick(0), |it| it.now()));
-        for &kind in TYPES {
+        // A game's own source of attributes is a hook.
+        for &kind in OURS.iter().chain(&[TypeId::of::<Hooks>()]) {
             host.each_owner_with(kind, &mut |it| ids.push(it))
                 .or(Err(ChainError::Hidden("the owners")))?;
         }
@@ -280,7 +265,7 @@ impl Publisher {
         owner: Owner,
         public: &mut Seen,
         own: &mut Seen,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Failure> {
         for seen in [&mut *public, own] {
             seen.attributes.0.clear();
             seen.defined.0.clear();
@@ -289,8 +274,12 @@ impl Publisher {
             Ok(reader) if reader.owner() == Some(owner) => reader,
             // An ancestor's values are that ancestor's to show.
             Ok(_) | Err(Error::NoSource(_)) => return Ok(()),
-            Err(error) => return Err(error),
+            Err(error) => return Err(error.into()),
         };
+        // Its visibilities may be other than those here.
+        if host.state::<HostedSet>(owner)?.is_some_and(|it| !it.rules().is(&self.rules)) {
+            return Err(format!("{owner} follows other rules than the publisher's: after a reload, call its `reload`").into());
+        }
         for (place, (handle, name, visibility)) in (0..).zip(&self.attributes) {
             // A game's own source has rules of its own.
             let value = match reader.get(handle).or_else(|_| reader.get(&**name)) {
@@ -304,7 +293,7 @@ impl Publisher {
                 .extend((*visibility == Visibility::Public).then_some((place, value)));
         }
         let rules = reader.rules();
-        for (name, handle) in rules.attributes().skip(self.authored) {
+        for (name, handle) in rules.attributes().skip(self.rules.attributes().len()) {
             let stated = rules.visibilities().find(|it| it.0 == name);
             let (visibility, value) =
                 (stated.map_or(self.sharing.attributes, |it| it.1), reader.get(handle)?);

@@ -7,7 +7,7 @@ use attributes_owner_chain::{Owner, Tick};
 
 use super::seen::Seen;
 use super::{DELTA, Delta, listed};
-use crate::save::Flaw;
+use crate::save::envelope::{Flaw, decode};
 use crate::{Digest, GameRules};
 
 /// Why a delta was refused. It has changed nothing.
@@ -66,7 +66,7 @@ impl Replica {
     /// If it is malformed, for other rules or out of order.
     pub fn apply(&mut self, delta: &[u8]) -> Result<Vec<Owner>, DeltaError> {
         let Delta { rules, number, after, now, mut gone, changed } =
-            DELTA.unseal(delta).map_err(|flaw| match flaw {
+            DELTA.open(delta).and_then(decode).map_err(|flaw| match flaw {
                 Flaw::Format(format) => DeltaError::Format(format),
                 Flaw::Foreign | Flaw::Damaged => DeltaError::Malformed,
             })?;

@@ -12,7 +12,7 @@ use super::record::{Contents, Json, Record};
 use super::{Digest, Save, SaveError, Saver};
 
 /// The types of state that are ours.
-const OURS: &[TypeId] = &[
+pub(crate) const OURS: &[TypeId] = &[
     TypeId::of::<HostedSet>(),
     #[cfg(feature = "health")]
     TypeId::of::<crate::Health>(),
@@ -86,9 +86,9 @@ impl Saver {
             (host.timeline()?.save(|_| true)?, Vec::from_iter(host.owners()));
         owners.sort_unstable();
         self.check_types(host, &owners)?;
-        let mut bytes = super::file::encode(&(&timeline, host.spent_ids()), Vec::new());
+        let mut bytes = super::envelope::encode(&(&timeline, host.spent_ids()), Vec::new());
         for owner in owners {
-            bytes = super::file::encode(
+            bytes = super::envelope::encode(
                 &self.record(host, owner, timeline.now(), Purpose::Save)?,
                 bytes,
             );

@@ -77,7 +77,9 @@ pub enum SaveError {
         cause: serde_json::Error,
     },
     /// An owner's attribute set is not of the saver's rules.
-    #[error("{0} follows other rules than the saver's, such as another load of the same file")]
+    #[error(
+        "{0} follows other rules than the saver's, as one does that was spawned from those before a reload, or from another load of the file"
+    )]
     OtherRules(Owner),
     /// A file could not be read or written.
     #[error("`{}`: {cause}", path.display())]

@@ -1,10 +1,12 @@
-//! A save as bytes, as JSON, and as a file.
+//! A save as bytes, and as JSON.
 
 use std::fmt;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use serde_json::value::RawValue;
+
+use super::envelope::{Envelope, Flaw, decode};
 use super::record::{Contents, Record};
 use super::{Digest, SaveError};
 
@@ -37,10 +39,20 @@ struct Body<T> {
     save: T,
 }
 
+/// Of the text itself, so that no later release need write the same. Layout leaves it alone.
+fn checksum(json: &str) -> Digest {
+    Digest::of_bytes(&Vec::from_iter(json.bytes().filter(|it| !it.is_ascii_whitespace())))
+}
+
 impl Save {
     /// The version of the game's content that it was made under.
     pub fn version(&self) -> u32 {
         self.0.version
+    }
+
+    /// Shows `patch` every name that it holds, and does what that says, as a migration would.
+    pub fn patch(&mut self, patch: &mut dyn attributes_core::Patch) {
+        self.0.seeds.iter_mut().chain(&mut self.0.owners).for_each(|record| record.patch(patch));
     }
 
     /// In the compact binary format.
@@ -54,13 +66,14 @@ impl Save {
         struct Whole<'a> {
             #[serde(flatten)]
             header: Header,
-            save: &'a Contents,
+            save: &'a RawValue,
         }
         let systems = SYSTEMS.iter().zip(self.systems()).filter(|it| it.1).map(|it| it.0.0.into());
-        let checksum = Some(Digest::of(&self.0));
+        let save = serde_json::to_string_pretty(&self.0).expect("every key is a string");
+        let save = RawValue::from_string(save.replace('\n', "\n  ")).expect("it is JSON");
+        let checksum = Some(checksum(save.get()));
         let header = Header { format: SAVE.format, checksum, systems: systems.collect() };
-        serde_json::to_string_pretty(&Whole { header, save: &self.0 })
-            .expect("every key is a string")
+        serde_json::to_string_pretty(&Whole { header, save: &save }).expect("every key is a string")
             + "\n"
     }
 
@@ -99,13 +112,13 @@ impl Save {
             return Err(SaveError::NewerFormat(format));
         }
         need(systems.iter().map(String::as_str))?;
-        let Body { save } = serde_json::from_str(text).map_err(damaged)?;
-        if checksum.is_some_and(|it| it != Digest::of(&save)) {
+        let Body::<&RawValue> { save } = serde_json::from_str(text).map_err(damaged)?;
+        if checksum.is_some_and(|it| it != self::checksum(save.get())) {
             let why =
                 "its checksum does not match; after an edit by hand, delete the line `checksum`";
             return Err(SaveError::Damaged(why.into()));
         }
-        Ok(Self(save))
+        serde_json::from_str(text).map(|Body { save }| Self(save)).map_err(damaged)
     }
 
     fn systems(&self) -> Systems {
@@ -127,118 +140,5 @@ impl fmt::Debug for Save {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut save = f.debug_struct("Save");
         save.field("version", &self.0.version).field("owners", &self.0.owners.len()).finish()
-    }
-}
-
-#[cfg(not(target_family = "wasm"))]
-pub(crate) use disk::stage;
-
-#[cfg(not(target_family = "wasm"))]
-mod disk {
-    use std::io::{self, Read, Write};
-    use std::path::Path;
-
-    use atomic_write_file::AtomicWriteFile;
-
-    use super::{Save, SaveError};
-
-    const MAX_FILE_BYTES: u64 = 4 << 30;
-
-    impl Save {
-        /// Writes it to a file: as JSON if the extension is `.json`, and otherwise as binary. Whatever
-        /// happens, the file is then either as it was or all new.
-        ///
-        /// # Errors
-        ///
-        /// [`SaveError::File`].
-        pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-            let path = path.as_ref();
-            let is_json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
-            let bytes = if is_json { self.to_json().into_bytes() } else { self.to_bytes() };
-            let written =
-                within_the_limit(bytes.len() as u64).and_then(|()| stage(path, &bytes)?.commit());
-            written.map_err(|cause| SaveError::File { path: path.into(), cause })
-        }
-
-        /// Reads a file in either format.
-        ///
-        /// # Errors
-        ///
-        /// [`SaveError::File`], and those of [`from_bytes`](Self::from_bytes).
-        pub fn read(path: impl AsRef<Path>) -> Result<Self, SaveError> {
-            let (path, mut bytes) = (path.as_ref(), Vec::new());
-            let read = std::fs::File::open(path).and_then(|file| {
-                within_the_limit(file.metadata()?.len())?;
-                file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)
-            });
-            read.map_err(|cause| SaveError::File { path: path.into(), cause })?;
-            Self::from_bytes(&bytes)
-        }
-    }
-
-    fn within_the_limit(bytes: u64) -> io::Result<()> {
-        let refusal = || io::Error::other("it is larger than the limit of 4 GiB");
-        if bytes > MAX_FILE_BYTES { Err(refusal()) } else { Ok(()) }
-    }
-
-    /// Writes what is to take the place of a file, once it is committed.
-    pub(crate) fn stage(path: &Path, bytes: &[u8]) -> io::Result<AtomicWriteFile> {
-        // A symbolic link would itself be replaced.
-        let mut file = AtomicWriteFile::open(path.canonicalize().unwrap_or_else(|_| path.into()))?;
-        file.write_all(bytes).map(|()| file)
-    }
-}
-
-/// What is around a binary message: four bytes that tell its kind, two for its format, and at the end
-/// the digest of all before. That much is the same in every format.
-pub(crate) struct Envelope {
-    pub(crate) magic: [u8; 4],
-    pub(crate) format: u16,
-}
-
-pub(crate) enum Flaw {
-    Foreign,
-    Damaged,
-    Format(u16),
-}
-
-impl Envelope {
-    pub(crate) fn seal(&self, message: &impl Serialize) -> Vec<u8> {
-        let mut bytes = encode(message, [&self.magic[..], &self.format.to_le_bytes()].concat());
-        bytes.extend(Digest::of_bytes(&bytes).to_bits().to_le_bytes());
-        bytes
-    }
-
-    #[cfg(feature = "netcode")]
-    pub(crate) fn unseal<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, Flaw> {
-        decode(self.open(bytes)?)
-    }
-
-    fn open<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], Flaw> {
-        if bytes.iter().zip(self.magic).any(|(&byte, magic)| byte != magic) {
-            return Err(Flaw::Foreign);
-        }
-        let (sealed, &digest) = bytes.split_last_chunk().ok_or(Flaw::Damaged)?;
-        match sealed {
-            _ if Digest::of_bytes(sealed).to_bits() != u64::from_le_bytes(digest) => {
-                Err(Flaw::Damaged)
-            }
-            [_, _, _, _, low, high, body @ ..] => match u16::from_le_bytes([*low, *high]) {
-                format if format == self.format => Ok(body),
-                format => Err(Flaw::Format(format)),
-            },
-            _ => Err(Flaw::Damaged),
-        }
-    }
-}
-
-pub(super) fn encode(value: &impl Serialize, after: Vec<u8>) -> Vec<u8> {
-    postcard::to_extend(value, after).expect("every list knows its length")
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Flaw> {
-    match postcard::take_from_bytes(bytes) {
-        Ok((value, [])) => Ok(value),
-        _ => Err(Flaw::Damaged),
     }
 }

@@ -1,5 +1,7 @@
 //! From records to the owners of a host.
 
+use std::collections::BTreeMap;
+
 use attributes_core::{AttributeSet, HostedSet};
 #[cfg(any(feature = "health", feature = "status-effects", feature = "crafting"))]
 use attributes_owner_chain::Timed;
@@ -18,15 +20,20 @@ use crate::GameRules;
 pub struct Loaded {
     /// Each id in the save and in the host, in the order of the first.
     owners: Vec<(Owner, Owner)>,
+    /// The same for owners that are not in the save.
+    outside: BTreeMap<Owner, Owner>,
     roots: Vec<Owner>,
     /// The same for the game's own tasks.
     timers: Vec<(Timer, Timer)>,
 }
 
 impl Loaded {
-    /// The owner that had this id when it was saved, if it is in the save.
+    /// The owner that had this id when it was saved, if it is in the save or was
+    /// [named](Saver::load_among).
     pub fn owner(&self, saved_as: Owner) -> Option<Owner> {
-        Some(self.owners[self.place(saved_as)?].1)
+        self.place(saved_as)
+            .map(|it| self.owners[it].1)
+            .or_else(|| self.outside.get(&saved_as).copied())
     }
 
     /// The owners whose parents are not in the save. For a save of one owner, it is that one.
@@ -98,7 +105,7 @@ impl Saver {
             None => {
                 let mut new = PlainHost::new();
                 let ids = ids.iter().map(|_| new.spawn()).collect();
-                (new, self.unpack(&mut save, host.registry(), now, Ids::New(ids, &|_| None))?)
+                (new, self.unpack(&mut save, host.registry(), now, Ids::New(ids, BTreeMap::new()))?)
             }
         };
         *new.timeline_mut()? = save.timeline.clock();
@@ -114,10 +121,11 @@ impl Saver {
     ///
     /// As [`restore`](Self::restore).
     pub fn load(&self, host: &mut PlainHost, save: Save) -> Result<Loaded, SaveError> {
-        self.load_among(host, save, |_| None)
+        self.load_among(host, save, [])
     }
 
-    /// The same, where `outside` says who a parent, a link or a source that is not in the save is now.
+    /// The same, where `outside` has the old and the new id of parents, links and sources that are not
+    /// in the save.
     ///
     /// # Errors
     ///
@@ -126,11 +134,11 @@ impl Saver {
         &self,
         host: &mut PlainHost,
         Save(mut save): Save,
-        outside: impl Fn(Owner) -> Option<Owner>,
+        outside: impl IntoIterator<Item = (Owner, Owner)>,
     ) -> Result<Loaded, SaveError> {
         self.upgrade(&mut save, host.registry())?;
-        let outside = |it| outside(it).filter(|&it| host.record(it).is_some());
-        let ids = Ids::New(host.upcoming_ids().take(save.owners.len()).collect(), &outside);
+        let outside = outside.into_iter().filter(|it| host.record(it.1).is_some()).collect();
+        let ids = Ids::New(host.upcoming_ids().take(save.owners.len()).collect(), outside);
         let (arrivals, loaded) =
             self.unpack(&mut save, host.registry(), host.timeline()?.now(), ids)?;
         save.owners.iter().for_each(|_| _ = host.spawn());
@@ -162,6 +170,9 @@ impl Saver {
             }
         }
         arrivals.parents.clear();
+        for kind in self.kinds.saved.iter().filter(|_| takes_states) {
+            save.owners.iter().for_each(|it| (kind.remove)(host, it.id));
+        }
         rules.attributes.inherit(&self.rules.attributes);
         rules.register(&mut registry);
         (*host.registry_mut(), *host.timeline_mut()?, *self) =
@@ -175,9 +186,9 @@ impl Saver {
         save: &mut Contents,
         registry: &Registry,
         now: Tick,
-        ids: Ids<'_>,
+        ids: Ids,
     ) -> Result<(Arrivals, Loaded), SaveError> {
-        let loaded = match &ids {
+        let mut loaded = match &ids {
             Ids::Kept => Loaded::new(&save.owners, save.owners.iter().map(|it| it.id)),
             Ids::New(ids, _) => Loaded::new(&save.owners, ids.iter().copied()),
         };
@@ -190,7 +201,8 @@ impl Saver {
                 .iter_mut()
                 .for_each(|it| _ = it.parent.take_if(|it| loaded.place(*it).is_none())),
             Ids::New(_, outside) => {
-                let remap = |it| loaded.owner(it).or_else(|| outside(it));
+                loaded.outside = outside;
+                let remap = |it| loaded.owner(it);
                 save.timeline.remap(remap);
                 save.owners.iter_mut().for_each(|it| it.remap(&remap));
             }
@@ -272,10 +284,10 @@ impl Saver {
     }
 }
 
-enum Ids<'a> {
+enum Ids {
     Kept,
     /// One for each owner of the save, and who those that are not in it are.
-    New(Vec<Owner>, &'a dyn Fn(Owner) -> Option<Owner>),
+    New(Vec<Owner>, BTreeMap<Owner, Owner>),
 }
 
 /// All that owners are to have. Nothing can go wrong with it any more.

@@ -7,11 +7,16 @@
 
 mod capture;
 mod digest;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) mod disk;
+pub(crate) mod envelope;
 mod error;
 mod file;
+mod fingerprint;
 mod load;
 mod names;
 mod owner;
+mod patch;
 mod record;
 mod state;
 mod upgrade;
@@ -22,14 +27,12 @@ use std::sync::{Arc, OnceLock};
 
 use attributes_owner_chain::Failure;
 
+#[cfg(feature = "netcode")]
+pub(crate) use capture::OURS;
 pub use digest::Digest;
-pub(crate) use digest::sections;
 pub use error::SaveError;
 pub use file::Save;
-#[cfg(not(target_family = "wasm"))]
-pub(crate) use file::stage;
-#[cfg(feature = "netcode")]
-pub(crate) use file::{Envelope, Flaw};
+pub(crate) use fingerprint::sections;
 pub use load::Loaded;
 pub use names::Missing;
 pub use owner::SavedOwner;

@@ -44,13 +44,15 @@ impl fmt::Display for Missing {
 
 /// Every name that the rules define and saved state can hold: by kind, and then by what it is within.
 #[derive(Default)]
-pub(super) struct Known(foldhash::HashMap<NameKind, foldhash::HashMap<String, BTreeSet<String>>>);
+pub(super) struct Known(
+    pub(super) foldhash::HashMap<NameKind, foldhash::HashMap<String, BTreeSet<String>>>,
+);
 
 /// A name, and what it is within.
 type Lack = (NameKind, String, Option<String>);
 
 impl Known {
-    fn of(rules: &GameRules) -> Self {
+    pub(super) fn of(rules: &GameRules) -> Self {
         use NameKind::*;
         let (mut known, attributes) = (Self::default(), &rules.attributes);
         for kind in [Attribute, Archetype, Bundle, Model, Table, Link, Label] {
@@ -100,13 +102,13 @@ impl Known {
         self.0.get(&name.kind)?.get(name.within.unwrap_or_default())
     }
 
-    fn lacks(&self, name: Name<'_>) -> bool {
+    pub(super) fn lacks(&self, name: Name<'_>) -> bool {
         self.beside(name).is_some_and(|all| !all.contains(name.text))
             // The base of an unknown attribute is told of as that.
             && (name.kind != NameKind::Base || !self.lacks(NameKind::Attribute.named(name.text)))
     }
 
-    fn explain(&self, lacks: BTreeSet<Lack>) -> Vec<Missing> {
+    pub(super) fn explain(&self, lacks: BTreeSet<Lack>) -> Vec<Missing> {
         let explain = |(index, (kind, name, within)): (usize, Lack)| {
             let known = self
                 .beside(kind.named(&name).within(within.as_deref()))
@@ -120,14 +122,38 @@ impl Known {
 }
 
 impl Saver {
+    /// A bag and a job can hold what the rules lack. Any other unknown name is found as owners are built,
+    /// so only these are looked for beforehand.
+    pub(super) fn check_goods(
+        &self,
+        save: &mut Contents,
+        registry: &Registry,
+    ) -> Result<(), SaveError> {
+        let lacks = |name: Name<'_>| self.known().lacks(name);
+        let mut finder = Finder { lacks, found: BTreeSet::new() };
+        for record in &mut save.owners {
+            record.crafting.iter_mut().for_each(|it| it.queue.patch(&mut finder));
+            record.inventory.iter_mut().for_each(|it| it.patch(&mut finder));
+        }
+        if finder.found.is_empty() { Ok(()) } else { self.check_names(save, registry) }
+    }
+
+    fn known(&self) -> &Known {
+        self.derived.known.get_or_init(|| Known::of(&self.rules))
+    }
+
+    /// Lists every name that is unknown.
     pub(super) fn check_names(
         &self,
         save: &mut Contents,
         registry: &Registry,
     ) -> Result<(), SaveError> {
-        let known = self.derived.known.get_or_init(|| Known::of(&self.rules));
+        let known = self.known();
         let lacks = |name: Name<'_>| match name.kind {
             NameKind::Hook => known.lacks(name) && !registry.has(name.text),
+            NameKind::Bundle => {
+                known.lacks(name) && self.rules.attributes.bundle(name.text).is_err()
+            }
             NameKind::State => self.kinds.under(name.text).is_none(),
             _ => known.lacks(name),
         };
@@ -152,32 +178,5 @@ impl<F: Fn(Name<'_>) -> bool> Patch for Finder<F> {
             self.found.insert((name.kind, name.text.into(), name.within.map(String::from)));
         }
         Fate::Kept
-    }
-}
-
-impl GameRules {
-    /// The names that a save of the rules `old` can hold, and that these rules neither have nor migrate.
-    /// A save that holds one would not load.
-    pub fn missing_from(&self, old: &Self) -> Vec<Missing> {
-        let (known, mut found) = (Known::of(self), BTreeSet::new());
-        let follow = |name: Name<'_>| self.migrations.follow(old.attributes.version(), name);
-        for (&kind, groups) in &Known::of(old).0 {
-            for (within, names) in groups {
-                let within = Some(within.as_str()).filter(|it| !it.is_empty());
-                for (text, within) in
-                    names.iter().filter_map(|it| follow(kind.named(it).within(within)))
-                {
-                    if known.lacks(kind.named(&text).within(within.as_deref())) {
-                        found.insert((kind, text, within));
-                    }
-                }
-            }
-        }
-        // What is missing everywhere need not be listed for each archetype or profile too.
-        let everywhere = found.clone();
-        found.retain(|(kind, name, within)| {
-            within.is_none() || !everywhere.contains(&(*kind, name.clone(), None))
-        });
-        known.explain(found)
     }
 }

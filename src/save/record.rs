@@ -1,5 +1,5 @@
 //! Format 1 of a save. Every later release must read this, so a change here, or in a snapshot of any
-//! system, is a new format.
+//! system, is a new format. The binary form has the place of an enum's variant, so new ones go last.
 
 use std::collections::BTreeMap;
 

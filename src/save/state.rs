@@ -13,6 +13,8 @@ use crate::{Crafting, Inventory, Wallet};
 
 /// State of a game's own type that is saved and hashed with its owner, once a saver has been
 /// [told of it](Saver::state). It is kept as JSON, so a field that is added later can have a serde default.
+///
+/// JSON has no NaN or infinity. Use a `BTreeSet` for a `HashSet`, whose order would reach the hash.
 pub trait SavedState: Any + Clone + Send + Sync + Serialize + DeserializeOwned {
     /// What saves know the type by.
     const KEY: &'static str;
@@ -21,6 +23,9 @@ pub trait SavedState: Any + Clone + Send + Sync + Serialize + DeserializeOwned {
     /// ids stay.
     fn remap(&mut self, _loaded: &Loaded) {}
 }
+
+#[cfg(feature = "crafting")]
+type AsStore = fn(Crafting) -> Crafting;
 
 /// State that has been read, and is yet to be given to its owner.
 pub(super) type Pending =
@@ -33,9 +38,10 @@ pub(super) struct Kind {
     pub(super) key: &'static str,
     pub(super) write: fn(&dyn Any) -> serde_json::Result<Value>,
     pub(super) read: fn(&Value) -> serde_json::Result<Pending>,
+    pub(super) remove: fn(&mut PlainHost, Owner),
     /// Makes it a crafter's inventory, and its wallet.
     #[cfg(feature = "crafting")]
-    pub(super) as_store: [Option<fn(Crafting) -> Crafting>; 2],
+    pub(super) as_store: [Option<AsStore>; 2],
 }
 
 #[derive(Clone, Default)]
@@ -70,6 +76,7 @@ impl Kinds {
                     host.insert(owner, state)
                 }))
             },
+            remove: |host, owner| _ = host.remove::<T>(owner),
             #[cfg(feature = "crafting")]
             as_store: [None; 2],
         }));

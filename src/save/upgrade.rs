@@ -1,5 +1,6 @@
 //! Bringing the records of a save up to the present rules.
 
+use attributes_core::{NameKind, Snapshot};
 use attributes_owner_chain::{Failure, Registry};
 
 use super::record::{Contents, Record};
@@ -7,8 +8,7 @@ use super::{SaveError, SavedOwner, Saver};
 use crate::migration::{Change, Formula, Step};
 
 impl Saver {
-    /// Runs the migrations, has each owner follow what has changed about its archetype, and checks that
-    /// every name is known.
+    /// Runs the migrations, and has each owner follow what has changed about its archetype.
     pub(super) fn upgrade(
         &self,
         save: &mut Contents,
@@ -30,23 +30,42 @@ impl Saver {
             foldhash::HashMap::from_iter(save.seeds.iter().map(Record::archetype).zip(0..));
         let seeds =
             Vec::from_iter(save.owners.iter().map(|it| places.get(&it.archetype()).copied()));
+        let had_an_archetype =
+            Vec::from_iter(save.seeds.iter().map(|it| it.archetype().flatten().is_some()));
         for migration in self.rules.migrations.since(save.version).filter(|it| it.version <= rules)
         {
-            let done =
-                migration.steps.iter().try_for_each(|step| self.take_step(step, save, &seeds));
+            let done = migration
+                .steps
+                .iter()
+                .try_for_each(|step| self.take_step(migration.version, step, save, &seeds));
             done.map_err(|cause| SaveError::Migration { version: migration.version, cause })?;
         }
-        let new = Vec::from_iter(save.seeds.iter().map(|it| self.seed(it.archetype()?)));
+        // An owner whose archetype has been removed keeps all that it had.
+        let new = save
+            .seeds
+            .iter()
+            .zip(had_an_archetype)
+            .map(|(it, had)| self.seed(it.archetype().filter(|it| it.is_some() == had)?));
+        let new = Vec::from_iter(new);
         for (record, seed) in save.owners.iter_mut().zip(seeds) {
             if let Some((old, new)) = seed.and_then(|it| Some((&save.seeds[it], new[it]?))) {
                 record.rebase(old, new);
             }
+            // A status whose modifiers a patch has moved gets them again as it is settled.
+            #[cfg(feature = "status-modifiers")]
+            if let Some(set) = &mut record.attributes {
+                let prefix = crate::StatusModifierAdapter::bundle_name("");
+                let is_gone =
+                    |it: &str| it.starts_with(&prefix) && self.rules.attributes.bundle(it).is_err();
+                set.detach(|_, name| name.is_some_and(is_gone));
+            }
         }
-        self.check_names(save, registry)
+        self.check_goods(save, registry)
     }
 
     fn take_step(
         &self,
+        version: u32,
         step: &Step,
         save: &mut Contents,
         seeds: &[Option<usize>],
@@ -68,8 +87,9 @@ impl Saver {
                 each_owner(save, &**self.code.get(key.as_str()).ok_or_else(lacking)?)
             }
             Step::Change(change) if let Some(formula) = change.base_formula() => {
-                let work_out =
-                    |it: &mut SavedOwner<'_>| self.work_out(&change.subject.name, formula, it);
+                let work_out = |it: &mut SavedOwner<'_>| {
+                    self.work_out(version, &change.subject.name, formula, it)
+                };
                 each_owner(save, &work_out)?;
                 // What a seed holds matters only to later steps, which tell if they miss it.
                 save.seeds
@@ -77,29 +97,50 @@ impl Saver {
                     .for_each(|record| _ = work_out(&mut SavedOwner { record, seed: None }));
                 Ok(())
             }
-            Step::Change(change) => patch(change, save),
+            Step::Change(change) => {
+                for seed in save.seeds.iter_mut().flat_map(|it| &mut it.attributes) {
+                    change.reseed(seed.archetype().map(String::from).as_deref(), seed.bases_mut());
+                }
+                patch(change, save)
+            }
         }
     }
 
-    /// Sets the base of an attribute to what a formula makes of the owner's bases.
+    /// Sets the base of an attribute to what a formula of the migration to `version` makes of the owner's.
     fn work_out(
         &self,
+        version: u32,
         attribute: &str,
         formula: &Formula,
         owner: &mut SavedOwner<'_>,
     ) -> Result<(), Failure> {
         let Some(archetype) = owner.record.archetype() else { return Ok(()) };
-        let mut values = Vec::new();
-        for name in formula.variables().map(|it| if it == "value" { attribute } else { it }) {
-            // An attribute may have come since the save, with no migration of its own.
-            let newer = || self.seed(archetype)?.attributes.as_ref()?.bases().get(name).copied();
-            match owner.base(name) {
-                None if name == attribute => return Ok(()),
-                base => values.push(
-                    base.or_else(newer).ok_or_else(|| format!("`{name}` has no stored base"))?,
-                ),
+        if owner.base(attribute).is_none() {
+            let today = |kind: NameKind, name| {
+                Some(self.rules.migrations.follow(version, kind.named(name))?.0)
+            };
+            let seed =
+                self.seed(archetype.and_then(|it| today(NameKind::Archetype, it)).as_deref());
+            let is_derived = |(name, seed): (String, &Snapshot)| {
+                self.rules.attributes.find_attribute(&name).is_some()
+                    && !seed.bases().contains_key(&*name)
+            };
+            let has_none = formula.variables().any(|it| it == "value" || it == attribute);
+            if has_none
+                || today(NameKind::Attribute, attribute)
+                    .zip(seed.and_then(|it| it.attributes.as_ref()))
+                    .is_some_and(is_derived)
+            {
+                return Ok(());
             }
         }
+        let base = |name| {
+            let lacking = || {
+                format!("`{name}` has no stored base; if it is newer than the save, `add` it first")
+            };
+            owner.base(if name == "value" { attribute } else { name }).ok_or_else(lacking)
+        };
+        let values = formula.variables().map(base).collect::<Result<Vec<_>, _>>()?;
         owner.set_base(attribute, formula.apply(&values)?);
         Ok(())
     }

@@ -71,7 +71,12 @@ impl StatusSnapshot {
     /// status are its `magnitude`, and as its `duration` the time that it has left.
     pub fn patch(&mut self, patch: &mut dyn Patch) {
         let like = NameKind::Status.named("");
-        self.statuses.retain_mut(|status| patch.keeps(like, &mut status.name));
+        let had = BTreeSet::from_iter(self.statuses.iter().map(|it| it.name.clone()));
+        self.statuses.retain_mut(|SavedStatus { name, .. }| {
+            let old = name.clone();
+            // One that becomes a status which the owner has already would count twice.
+            patch.keeps(like, name) && (*name == old || !had.contains(name))
+        });
         for SavedStatus { name, parts, .. } in &mut self.statuses {
             let name = NameKind::Status.named(name);
             for SavedPart { strength: Strength { base, magnitude, .. }, end, duration, .. } in parts

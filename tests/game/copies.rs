@@ -128,7 +128,7 @@ base = { xp = \"(2 * rate) * 10\" }
 params = { tier = 2 }
 modifiers = [
   # Stock.
-  { attribute = 'xp', value = \"(tier) / 4\" },
+  { attribute = 'xp', value = \"tier / 4\" },
   { attribute = \"luck\", value = 2 }
 ]
 
@@ -225,4 +225,31 @@ fn files_keep_their_format_and_encoding_and_are_not_written_over_a_newer_edit() 
     assert!(second.write().unwrap_err().to_string().contains("has changed since it was read"));
     let mut again = RulesCopy::load(&root).unwrap();
     assert!(again.migrate(&migrations).is_ok() && again.changes().count() == 0);
+}
+
+#[test]
+fn another_spelling_is_no_edit_and_one_modifier_of_two_can_go() {
+    let text = "attributes = { a = { base = 'b*2' }, b = '10%' }\nstatuses.x.duration = 5
+modifiers = [{ attribute = 'b', value = 1, tag = 'flat' }, { attribute = 'b', value = 2 }]\n";
+    let steps = "{ do = 'remove', attribute = 'a', was = 'b * 2' },
+        { do = 'remove', modifier = 'b', was = { attribute = 'b', value = 1 } },
+        { do = 'transform', attribute = 'b', formula = 'value * 3' },
+        { do = 'transform', status = 'x', key = 'duration', formula = 'value * 1.5' }";
+    let after = "attributes = { b = 0.3 }\nstatuses.x.duration = 8\nmodifiers = [{ attribute = 'b', value = 2 }]\n";
+    assert_eq!(migrated(copy(text), steps), Ok(after.into()));
+}
+
+#[test]
+fn what_an_owner_has_kept_stays_in_saves_too() {
+    let (text, mut host) = ("attributes.a = 5\narchetypes.it = {}", PlainHost::new());
+    let old = GameRules::from_toml(text).unwrap();
+    let hero = old.spawn(&mut host, "it").unwrap();
+    host.write(hero, |it| it.set_base("a", 77)).unwrap();
+    let mut copy = copy(text).keeping_edits();
+    assert_eq!(
+        copy.migrate(&migrations("{ do = 'remove', attribute = 'a', was = 1 }")).unwrap().len(),
+        1
+    );
+    Saver::new(&old).reload(&mut host, &copy.rules().unwrap()).unwrap();
+    assert_eq!(host.attributes(hero).unwrap().get("a").unwrap(), 77.0);
 }

@@ -114,6 +114,7 @@ fn a_delta_that_is_out_of_order_malformed_or_for_other_rules_changes_nothing() {
         (Err(DeltaError::OutOfOrder), Some(9.0))
     );
     assert!(replica.get(hero, "sped").is_err());
+    assert!(publisher.poll(&Fight::new(1).host).is_err());
     let mut stranger = Replica::new(&GameRules::from_toml("attributes.speed = 5").unwrap());
     assert!(matches!(stranger.apply(&full), Err(DeltaError::OtherRules { .. })));
 }

@@ -171,8 +171,7 @@ fn owners_that_join_another_host_get_new_ids_in_all_that_names_them() {
     );
     assert!(timeline.cancel(bell.unwrap()));
 
-    let loaded =
-        second.saver.load_among(host, save, |it| (it == stranger).then_some(hero)).unwrap();
+    let loaded = second.saver.load_among(host, save, [(stranger, hero)]).unwrap();
     assert_eq!(source(host, loaded.roots()[1], "stun"), Some(hero));
 }
 

@@ -39,6 +39,7 @@ pub struct RulesBuilder {
     pub(crate) tables: Vec<(Text, TableDef)>,
     pub(crate) archetypes: Vec<(Text, ArchetypeDef)>,
     pub(crate) bundles: Vec<(Text, BundleDef)>,
+    pub(crate) unlisted_bundles: Vec<(Text, BundleDef)>,
     pub(crate) notes: Notes,
     pub(crate) problems: Problems,
     /// Whether a file could not be read. Every name that it defines would pass for unknown.
@@ -139,6 +140,13 @@ impl RulesBuilder {
     /// Defines a bundle.
     pub fn bundle(mut self, name: impl Into<Text>, bundle: impl Into<BundleDef>) -> Self {
         self.bundles.push((name.into(), bundle.into()));
+        self
+    }
+
+    /// Defines a bundle on behalf of another system. It is found by name, so a snapshot holds only
+    /// that, but it is in no list of the rules' bundles.
+    pub fn unlisted_bundle(mut self, name: impl Into<Text>, bundle: impl Into<BundleDef>) -> Self {
+        self.unlisted_bundles.push((name.into(), bundle.into()));
         self
     }
 

@@ -165,12 +165,16 @@ impl Bundle {
         Self::instantiate(self.0.rule.clone(), params, self.0.given.clone())
     }
 
-    /// The attribute, the tag and the value of each captured modifier.
-    pub(crate) fn captured(&self) -> impl Iterator<Item = (NodeId, &Arc<str>, f64)> {
+    /// The attribute, the tag and formula, and the value of each captured modifier.
+    pub(crate) fn captured(&self) -> impl Iterator<Item = (NodeId, &[Arc<str>; 2], f64)> {
         let inner =
             self.0.rule.contents.inner.iter().zip(&self.0.params[self.own_params().len()..]);
         inner.filter_map(|(it, &value)| {
-            if let Inner::Captured(node, tag, _) = it { Some((*node, tag, value)) } else { None }
+            if let Inner::Captured(node, words, _) = it {
+                Some((*node, words, value))
+            } else {
+                None
+            }
         })
     }
 

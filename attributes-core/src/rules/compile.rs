@@ -23,7 +23,8 @@ use crate::{AttributeDef, FormulaDef, LinkDef, NameKind, RulesBuilder, graph};
 impl Rules {
     pub(crate) fn compile(mut definitions: RulesBuilder) -> Result<Self, Problems> {
         let mut found = std::mem::take(&mut definitions.problems);
-        let problems = &mut found;
+        let (problems, listed_bundles) = (&mut found, definitions.bundles.len());
+        definitions.bundles.append(&mut definitions.unlisted_bundles);
         let own = distinct(NameKind::Attribute, &definitions.attributes, problems);
         own.iter().for_each(|(name, _)| check_name(NameKind::Attribute, name, problems));
         let links = distinct(NameKind::Link, &definitions.links, problems);
@@ -58,6 +59,7 @@ impl Rules {
             root,
             archetypes: archetypes.into(),
             bundles: bundles.into(),
+            listed_bundles,
             ranks,
             defined: Vec::new(),
             family: Family::Authored(Default::default()),

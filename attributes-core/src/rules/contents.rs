@@ -32,8 +32,8 @@ pub(crate) enum Inner {
     /// A parameter of an included bundle, at its default or as it is passed.
     Default(f64),
     Passed(Parametric),
-    /// The value of a captured modifier of this attribute and tag. It is NaN until the bundle is attached.
-    Captured(NodeId, Arc<str>, Parametric),
+    /// The value of a captured modifier of this attribute, with this tag and formula. It is NaN until the bundle is attached.
+    Captured(NodeId, [Arc<str>; 2], Parametric),
 }
 
 /// A formula whose parameters start at `first`.
@@ -103,10 +103,11 @@ impl Packer<'_> {
             if definition.is_captured {
                 let stand_in = modifier.value.captured_in(contents.param_count());
                 let formula = std::mem::replace(&mut modifier.value, stand_in);
-                let tag = definition.tag.as_deref().unwrap_or("flat").into();
+                let words = [definition.tag.as_deref().unwrap_or("flat"), definition.value.text()]
+                    .map(Arc::from);
                 contents.inner.push(Inner::Captured(
                     modifier.target,
-                    tag,
+                    words,
                     Parametric { formula, first: 0 },
                 ));
             }
@@ -170,8 +171,8 @@ impl Packer<'_> {
         whole.inner.extend(part.inner.iter().map(|inner| match inner {
             Inner::Default(value) => Inner::Default(*value),
             Inner::Passed(formula) => Inner::Passed(formula.shifted(shift)),
-            Inner::Captured(target, tag, formula) => {
-                Inner::Captured(*target, tag.clone(), formula.shifted(shift))
+            Inner::Captured(target, words, formula) => {
+                Inner::Captured(*target, words.clone(), formula.shifted(shift))
             }
         }));
         let shifted =

@@ -134,6 +134,7 @@ impl Rules {
             root: archetype::extension(parent, bases.collect()),
             archetypes: old.archetypes.clone(),
             bundles: old.bundles.clone(),
+            listed_bundles: old.listed_bundles,
             notes: old.notes.clone(),
             own_notes: old.own_notes.clone(),
             defined,

@@ -61,6 +61,8 @@ pub(crate) struct Compiled {
     pub(crate) root: Arc<Layer>,
     pub(crate) archetypes: Arc<Catalog<Arc<Layer>>>,
     bundles: Arc<Catalog<Bundle>>,
+    /// How many of them, from the first, are listed.
+    listed_bundles: usize,
     pub(crate) ranks: Ranks,
     notes: Arc<HashMap<NameKind, HashMap<String, Notes>>>,
     own_notes: Notes,
@@ -176,7 +178,7 @@ impl Rules {
 
     /// The names of the bundles, in the order of definition.
     pub fn bundles(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.bundles.names()
+        self.0.bundles.names().take(self.0.listed_bundles)
     }
 
     /// The names of the archetypes, in the order of definition.

@@ -24,7 +24,8 @@ impl Rules {
     }
 
     /// Lines that two sets of rules share only if they do the same, to take a fingerprint of. The
-    /// order of definitions, their files and their notes leave no trace in them.
+    /// order of definitions, their files and their notes leave no trace in them. Each starts with
+    /// a kind and a name.
     pub fn outline(&self) -> Vec<String> {
         let words = &self.0.vocabulary;
         let mut lines = vec![format!("version {}", self.version())];
@@ -36,13 +37,24 @@ impl Rules {
         for Layer { name, parent, bases, modifiers, .. } in
             archetype::layers(&self.0.root, &self.0.archetypes)
         {
-            let bases =
-                bases.iter().map(|(&it, base)| format!("{} {}", words.spell(it), spell(base)));
-            let parts = bases.chain(modifiers.iter().map(|it| words.outline_modifier(it)));
-            lines.extend(parts.map(|part| format!("archetype {name:?} {part}")));
-            lines.push(format!("archetype {name:?} {:?}", parent.as_ref().map(|it| &it.name)));
+            let of = |otherwise: &str| {
+                name.as_ref().map_or(otherwise.into(), |it| format!("archetype {it:?}"))
+            };
+            let base =
+                |(&it, base)| format!("{} {} = {}", of("attribute"), words.spell(it), spell(base));
+            lines.extend(bases.iter().map(base));
+            lines.extend(
+                modifiers
+                    .iter()
+                    .map(|it| format!("{} {}", of("modifier"), words.outline_modifier(it))),
+            );
+            lines.extend(
+                parent
+                    .iter()
+                    .map(|it| format!("{} extends {:?}", of(""), it.name.as_deref().unwrap_or(""))),
+            );
         }
-        let bundles = self.0.bundles.names().zip(self.0.bundles.items());
+        let bundles = self.bundles().zip(self.0.bundles.items());
         lines.extend(bundles.map(|(name, it)| {
             format!("bundle {name:?} {}", words.outline_bundle(&it.0.rule.contents))
         }));

@@ -6,6 +6,7 @@ mod crafting;
 mod hits;
 mod hosts;
 mod rows;
+mod saves;
 mod season6;
 mod sheet;
 mod stat_query;
@@ -41,6 +42,9 @@ struct Cli {
     /// Time checks, crafts and queues
     #[arg(long, group = "other", conflicts_with = "row")]
     crafting: bool,
+    /// Time checkpoints, saves, reloads and deltas
+    #[arg(long, group = "other", conflicts_with = "row")]
+    saves: bool,
     /// Time game-attributes alone on the Season 6 rules in this folder
     #[arg(long, value_name = "FOLDER", group = "other", conflicts_with = "row")]
     season6: Option<PathBuf>,
@@ -56,6 +60,7 @@ fn main() {
         None if cli.hits => hits::measure(),
         None if cli.statuses => statuses::measure(),
         None if cli.crafting => crafting::measure(),
+        None if cli.saves => saves::measure(),
         None if cli.hosts => hosts::measure(),
         None => side_by_side(if cli.row.is_empty() {
             clap::ValueEnum::value_variants()

@@ -87,6 +87,10 @@ impl Editor {
     /// If the file cannot hold it there. As with every change, it then stays as it was.
     pub fn set(&mut self, path: &[impl AsRef<str>], value: &Node) -> Result<(), Problems> {
         let (path, layout) = (owned(path), self.layout());
+        let mut above = (0..path.len()).filter_map(|end| self.root.at(&path[..end]));
+        if let Some(leaf) = above.find(|it| !matches!(it.value, Value::Table(_) | Value::List(_))) {
+            return Err(leaf.expected("a table").into());
+        }
         if let Some(old) =
             layout.entries.iter().find(|it| it.path == path).and_then(|it| it.value.clone())
         {

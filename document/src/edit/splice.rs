@@ -19,7 +19,10 @@ impl Editor {
             layout.entries.iter().filter(|it| it.value.is_some() && shared(it) == it.path.len());
         if let Some(around) = around.max_by_key(|it| it.path.len()) {
             let pair = self.syntax.pair(&path[around.path.len()..], value);
-            return self.between_brackets(&layout, around, pair);
+            return match around.value.clone().filter(|it| &self.text()[it.clone()] == "null") {
+                Some(null) => vec![(null, format!("{{ {pair} }}"))],
+                None => self.between_brackets(&layout, around, pair),
+            };
         }
         let known = layout.entries.iter().map(shared).max().unwrap_or(0);
         let lines = layout.entries.iter().filter(|it| !it.is_inline && shared(it) == known);
@@ -35,7 +38,7 @@ impl Editor {
                     Value::Table(_) => section("[", path, value),
                     _ => format!("[{}]\n{}", self.syntax.dotted(parent), line(parent.len())),
                 };
-                self.after_the_section_of(lines.filter(|_| known > 0).last(), section)
+                self.after_the_section_of(lines.rev().find(|_| known > 0), section)
             }
         }
     }

@@ -33,7 +33,8 @@ use std::collections::BTreeMap;
 
 use attributes_adapter_kit::{
     AttributeSet, Bundle, BundleDef, Chain, Error, Failure, FromNode, HostMut, HostedSet,
-    ModifierDef, Node, Problem, Problems, ReadAttributes, Rules, Text, WriteAttributes,
+    ModifierDef, Node, Problem, Problems, ReadAttributes, Rules, RulesBuilder, Text,
+    WriteAttributes,
 };
 use attributes_status_effects::{Standing, StatusEffect};
 
@@ -57,19 +58,10 @@ impl StatusModifierAdapter {
         let (at, bundle) = match (status.get("bundle"), status.get("modifiers")) {
             (None, None) => return self,
             (Some(node), None) => (node, node.text(problems).map(|name| rules.bundle(&name))),
-            (None, Some(node)) => {
-                let empty =
-                    ["magnitude", "stacks"].into_iter().fold(BundleDef::new(), |it, param| {
-                        it.param(Text::new(param, Some(node.span().clone())), 1)
-                    });
-                let modifiers = Vec::<ModifierDef>::from_node(node, problems);
-                (
-                    node,
-                    modifiers.map(|it| {
-                        Bundle::new(rules, it.into_iter().fold(empty, BundleDef::modifier))
-                    }),
-                )
-            }
+            (None, Some(node)) => match rules.bundle(&Self::bundle_name(name)) {
+                Ok(bundle) => (node, Some(Ok(bundle))),
+                Err(_) => (node, inline(node, problems).map(|it| Bundle::new(rules, it))),
+            },
             (Some(_), Some(node)) => {
                 problems.push(node.problem("a status takes either `bundle` or `modifiers`"));
                 return self;
@@ -89,6 +81,22 @@ impl StatusModifierAdapter {
             None => {}
         }
         self
+    }
+
+    /// Defines the `modifiers` of a status as a bundle of the rules, for [`read`](Self::read) to find. A
+    /// save then holds its name, and not its definition.
+    pub fn define(rules: RulesBuilder, name: &str, status: &Node) -> RulesBuilder {
+        let mut problems = Problems::default();
+        let bundle = status.get("modifiers").and_then(|node| inline(node, &mut problems));
+        let bundle = bundle.filter(|_| problems.is_empty());
+        bundle
+            .into_iter()
+            .fold(rules, |rules, it| rules.unlisted_bundle(Self::bundle_name(name), it))
+    }
+
+    /// The name of that bundle.
+    pub fn bundle_name(status: &str) -> String {
+        format!("status:{status}")
     }
 
     /// The key under which the bundle of the status with this id is attached.
@@ -138,6 +146,15 @@ impl StatusEffect for StatusModifierAdapter {
         });
         if is_served && is_right == Some(false) { put(host, standing, wanted) } else { Ok(()) }
     }
+}
+
+/// The bundle of a status's key `modifiers`.
+fn inline(node: &Node, problems: &mut Problems) -> Option<BundleDef> {
+    let param = |it: BundleDef, name| it.param(Text::new(name, Some(node.span().clone())), 1);
+    let empty = ["magnitude", "stacks"].into_iter().fold(BundleDef::new(), param);
+    Some(
+        Vec::<ModifierDef>::from_node(node, problems)?.into_iter().fold(empty, BundleDef::modifier),
+    )
 }
 
 /// Makes `bundle` that of a status, on the set that serves its receiver.

@@ -1,7 +1,7 @@
 //! An attached bundle, by name.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -30,15 +30,18 @@ pub(crate) struct SavedBundle {
 pub(super) struct Captured {
     pub(super) attribute: Arc<str>,
     pub(super) tag: Arc<str>,
+    /// Tells it from others of that attribute and tag.
+    formula: Arc<str>,
     pub(super) value: f64,
 }
 
 impl SavedBundle {
     /// `rules` have all that it names.
     pub(super) fn of(bundle: &Bundle, rules: &Rules) -> Self {
-        let captured = bundle.captured().map(|(node, tag, value)| Captured {
+        let captured = bundle.captured().map(|(node, [tag, formula], value)| Captured {
             attribute: rules.0.vocabulary.rule(node).name.clone(),
             tag: tag.clone(),
+            formula: formula.clone(),
             value,
         });
         Self { captured: captured.collect(), ..Self::uncaptured(bundle) }
@@ -74,17 +77,37 @@ impl SavedBundle {
         }
     }
 
-    /// Gives each captured modifier the value that it had. One that a patch has added is captured now.
+    /// Gives each captured modifier the value that it had. One that a patch has added, or made too
+    /// different to be known again, is captured now.
     pub(super) fn recapture(&self, bundle: &Bundle, set: &AttributeSet) -> Result<Bundle, Error> {
-        let mut kept = BTreeMap::<_, VecDeque<f64>>::new();
-        for Captured { attribute, tag, value } in &self.captured {
-            let value = Error::finite(*value, || attribute)?;
-            kept.entry((attribute, tag)).or_default().push_back(value);
+        // By attribute and tag, those that were saved and those that there are.
+        let mut groups = BTreeMap::<_, (Vec<&Captured>, Vec<(usize, &Arc<str>)>)>::new();
+        for saved in &self.captured {
+            Error::finite(saved.value, || &saved.attribute)?;
+            groups.entry((&saved.attribute, &saved.tag)).or_default().0.push(saved);
         }
-        let mut values =
-            Vec::from_iter(bundle.captured().map(|(node, tag, _)| {
-                kept.get_mut(&(&set.cache.rule(node).name, tag))?.pop_front()
-            }));
+        let mut values = Vec::new();
+        for (node, [tag, formula], _) in bundle.captured() {
+            groups
+                .entry((&set.cache.rule(node).name, tag))
+                .or_default()
+                .1
+                .push((values.len(), formula));
+            values.push(None);
+        }
+        for (mut saved, mut present) in groups.into_values() {
+            present.retain(|&(place, formula)| {
+                let same = saved.iter().position(|it| it.formula == *formula);
+                values[place] = same.map(|it| saved.remove(it).value + 0.0);
+                same.is_none()
+            });
+            if saved.len() == present.len() {
+                present
+                    .iter()
+                    .zip(saved)
+                    .for_each(|(it, saved)| values[it.0] = Some(saved.value + 0.0));
+            }
+        }
         if values.contains(&None) {
             let fresh = set.reader().capture(bundle)?;
             values

@@ -58,11 +58,10 @@ impl SavedBundle {
             let stays = patch.keeps(loose(NameKind::Attribute), &mut it.attribute)
                 && patch.keeps(loose(NameKind::Tag), &mut it.tag);
             let modifier = Name { tag: Some(&it.tag), ..loose(NameKind::Modifier).within(within) };
-            stays && patch.keeps(modifier, &mut it.attribute) && {
-                it.value =
-                    patch.number(Name { text: &it.attribute, ..modifier }, "value", it.value);
-                true
-            }
+            // Of several, only the rules can tell which is gone.
+            patch.keeps(modifier, &mut it.attribute);
+            it.value = patch.number(Name { text: &it.attribute, ..modifier }, "value", it.value);
+            stays
         });
         true
     }
@@ -119,6 +118,7 @@ impl AttributeDef {
         let formulas = [&mut self.base].into_iter().chain(&mut self.min).chain(&mut self.max);
         formulas.for_each(|formula| _ = formula.patch(patch));
         patch.optional(NameKind::Model, &mut self.stacking);
+        self.on_change.take_if(|key| !patch.keeps(NameKind::Hook.named("").loose(true), key));
     }
 }
 
