@@ -163,6 +163,11 @@ impl Archetypes {
         Ok(outfit)
     }
 
+    #[cfg(feature = "adapter-kit")]
+    pub(crate) fn has_adapter(&self, archetype: &str, adapter: &str) -> bool {
+        self.adapters_of(archetype).iter().any(|it| it.as_str() == adapter)
+    }
+
     /// Each once, however many of its archetypes list it.
     fn adapters_of(&self, name: &str) -> Vec<&Text> {
         let (lineage, mut seen) = (Vec::from_iter(self.lineage(name)), BTreeSet::new());

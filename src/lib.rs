@@ -12,6 +12,7 @@ mod save;
 #[cfg(feature = "status-effects")]
 mod statuses;
 mod time;
+mod warnings;
 
 pub use archetype::Outfit;
 #[cfg(feature = "saves")]

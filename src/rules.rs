@@ -28,7 +28,9 @@ pub struct GameRules {
     pub crafting: attributes_crafting::CraftingRules,
     /// `None` for one whose system is not compiled in.
     pub(crate) adapters: BTreeMap<String, Option<Hook>>,
-    archetypes: Archetypes,
+    pub(crate) archetypes: Archetypes,
+    #[cfg(feature = "adapter-kit")]
+    pub(crate) adapter_section: Option<crate::Node>,
     /// The list `migrations`.
     #[cfg(feature = "saves")]
     pub migrations: crate::Migrations,
@@ -54,6 +56,8 @@ impl From<Rules> for GameRules {
             #[cfg(feature = "crafting")]
             crafting: Default::default(),
             adapters: BTreeMap::new(),
+            #[cfg(feature = "adapter-kit")]
+            adapter_section: None,
             archetypes,
             #[cfg(feature = "saves")]
             migrations: Default::default(),
@@ -137,6 +141,8 @@ impl GameRules {
             sections,
             #[cfg(feature = "netcode")]
             sharing,
+            #[cfg(feature = "adapter-kit")]
+            adapter_section: adapters.clone(),
             ..Self::from(attributes)
         };
         #[cfg(feature = "saves")]

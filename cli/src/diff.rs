@@ -6,13 +6,10 @@ use std::path::PathBuf;
 use annotate_snippets::Level;
 use anstream::{eprint, println};
 use attributes_document::readable;
-use game_attributes::{
-    AttributeSet, GameRules, HEALTH, HostedSet, Name, NameKind, PlainHost, ReadAttributes,
-    ReadHealth, RulesCopy,
-};
+use game_attributes::{GameRules, HEALTH, Name, NameKind, ReadAttributes, ReadHealth, RulesCopy};
 use serde::Serialize;
 
-use crate::report::{printable, render};
+use crate::report::{print_json, printable, render};
 use crate::{Outcome, check};
 
 #[derive(clap::Args)]
@@ -71,7 +68,7 @@ impl Diff {
         let copies = (versions[0] < versions[1]).then(|| self.flaw_of_a_copy(&patch.new)).flatten();
         let report = Report { versions, archetypes: patch.archetypes(), breaks_saves, copies };
         match self.json {
-            true => println!("{}", serde_json::to_string_pretty(&report).expect("it has no maps")),
+            true => print_json(&report),
             false => report.print(),
         }
         if report.breaks_saves.is_empty() { Outcome::Success } else { Outcome::Failure }
@@ -161,10 +158,9 @@ impl Patch {
 
 /// The value of each attribute of a new owner, and the maximum of each pool.
 fn numbers(rules: &GameRules, archetype: Option<&str>) -> Vec<((NameKind, String), f64)> {
-    let mut host = PlainHost::new();
-    let owner = archetype.and_then(|name| rules.spawn(&mut host, name).ok());
-    let owner = owner
-        .unwrap_or_else(|| host.spawn_with(HostedSet::from(AttributeSet::new(&rules.attributes))));
+    let Ok((host, owner)) = attributes_workbench::new_owner(rules, archetype) else {
+        return Vec::new();
+    };
     let values = host.attributes(owner).and_then(|it| it.values()).unwrap_or_default();
     let pools = host.health(owner).ok().into_iter().flat_map(|it| {
         let names = [HEALTH].into_iter().chain(it.pools()).chain(Vec::from_iter(it.shields()));

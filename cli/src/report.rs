@@ -35,9 +35,19 @@ pub(crate) fn render_one(level: &Level<'_>, problem: &Problem) -> String {
         };
     }
     // Unlike a title, a message is passed to the terminal as it is.
-    let help = problem.help.as_deref().map(printable);
+    let help =
+        problem.help.iter().map(|help| Vec::from_iter(help.lines().map(printable)).join("\n"));
     group = group.elements(help.map(|help| Level::HELP.message(help)));
     Renderer::styled().render(&[group]) + "\n\n"
+}
+
+/// Reports something that has no place in a file.
+pub(crate) fn say(level: &Level<'_>, message: impl ToString) {
+    anstream::eprint!("{}", render_one(level, &Problem::new(None, message.to_string())));
+}
+
+pub(crate) fn print_json(value: &impl serde::Serialize) {
+    anstream::println!("{}", serde_json::to_string_pretty(value).expect("every key is a string"));
 }
 
 /// `text` with nothing in it that a terminal would act on.

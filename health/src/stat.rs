@@ -92,8 +92,9 @@ impl Stat {
         Self::WORDS[self as usize].0
     }
 
+    /// What it is held to. Only the regeneration of a named pool or a shield can be less.
     #[inline]
-    pub(crate) fn range(self) -> RangeInclusive<f64> {
+    pub fn range(self) -> RangeInclusive<f64> {
         match self {
             Self::PercentPenetration | Self::CritChance | Self::Execute => 0.0..=1.0,
             Self::CritMultiplier => 1.0..=MAX_AMOUNT,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::{fmt, io};
 
 use attributes_core::{Files, Node, Problem, Problems, read_file};
@@ -14,15 +15,16 @@ use super::step::Verb;
 use super::{Migration, Migrations, Step};
 use crate::GameRules;
 
-type Code = dyn Fn(&mut [Editor]) -> Result<(), Failure>;
+type Code = dyn Fn(&mut [Editor]) -> Result<(), Failure> + Send + Sync;
 
 /// The files of a game's rules as a server's owner has edited them, to migrate. Their edits, comments and
 /// layout stay, and nothing is written until [`write`](Self::write).
+#[derive(Clone)]
 pub struct RulesCopy {
     /// Each as it was read. The first includes the others.
     originals: Vec<Editor>,
     files: Vec<Editor>,
-    code: BTreeMap<String, Box<Code>>,
+    code: BTreeMap<String, Arc<Code>>,
     keeps_edits: bool,
 }
 
@@ -57,9 +59,9 @@ impl RulesCopy {
     pub fn migration(
         mut self,
         key: impl Into<String>,
-        code: impl Fn(&mut [Editor]) -> Result<(), Failure> + 'static,
+        code: impl Fn(&mut [Editor]) -> Result<(), Failure> + Send + Sync + 'static,
     ) -> Self {
-        self.code.insert(key.into(), Box::new(code));
+        self.code.insert(key.into(), Arc::new(code));
         self
     }
 
@@ -131,6 +133,28 @@ impl RulesCopy {
         }
         *files = changed;
         Ok(())
+    }
+
+    /// Its files as they are now.
+    pub fn files(&self) -> &[Editor] {
+        &self.files
+    }
+
+    /// Changes one of them, if the rules are valid afterwards.
+    ///
+    /// # Errors
+    ///
+    /// The error of `edit`, every problem that the rules would have, or that it has no such file.
+    pub fn edit(
+        &mut self,
+        path: &Path,
+        edit: impl FnOnce(&mut Editor) -> Result<(), Problems>,
+    ) -> Result<(), Problems> {
+        let mut files = self.files.clone();
+        let lacking =
+            || Problem::new(None, format!("`{}` is no file of these rules", path.display()));
+        edit(files.iter_mut().find(|it| it.path() == path).ok_or_else(lacking)?)?;
+        load(&files).map(|_| self.files = files)
     }
 
     /// The rules that its files now hold.

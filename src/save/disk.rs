@@ -48,6 +48,10 @@ fn within_the_limit(bytes: u64) -> io::Result<()> {
 
 /// Writes what is to take the place of a file, once it is committed.
 pub(crate) fn stage(path: &Path, bytes: &[u8]) -> io::Result<AtomicWriteFile> {
+    // To replace a file takes only the right to write to its folder.
+    if path.metadata().is_ok_and(|it| it.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
     // A symbolic link would itself be replaced.
     let mut file = AtomicWriteFile::open(path.canonicalize().unwrap_or_else(|_| path.into()))?;
     file.write_all(bytes).map(|()| file)

@@ -181,7 +181,7 @@ mod absent {
 
     impl Absent {
         pub(super) fn remap(&mut self, _: impl Fn(Owner) -> Option<Owner>) {}
-        pub(super) fn patch(&mut self, _: &mut dyn Patch) {}
+        pub(in crate::save) fn patch(&mut self, _: &mut dyn Patch) {}
         pub(super) fn rebase(&mut self, _: &Self, _: &Self) {}
     }
 }

@@ -25,7 +25,8 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("crafting-level", &["adapter-kit", "crafting"]),
     ("crafting-stats", &["adapter-kit", "crafting"]),
     ("bevy", &["core", "owner-chain"]),
-    ("cli", &["game-attributes", "document"]),
+    ("workbench", &["game-attributes", "document"]),
+    ("cli", &["game-attributes", "document", "workbench"]),
 ];
 
 /// It may depend on any library that knows no engine, and on a system or an adapter only by choice.

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::Round;
 
-/// The sections of other systems, which are left to them.
-const OTHER_SECTIONS: [&str; 7] =
-    ["health", "statuses", "recipes", "crafting", "adapters", "migrations", "netcode"];
+/// The sections of other systems, which are left to them, and the key that editors read.
+const OTHER_SECTIONS: [&str; 8] =
+    ["health", "statuses", "recipes", "crafting", "adapters", "migrations", "netcode", "$schema"];
 /// What an archetype says to them.
 const OTHERS_OF_ARCHETYPE: [&str; 5] = ["health", "immune_to", "inventory", "station", "adapters"];
 

@@ -188,7 +188,11 @@ impl Holder<'_> {
             value,
             base,
             formula: base_formula.text.as_deref().filter(|_| is_derived).map(String::from),
+            is_set: self.set.cache.is_written(node.value()),
             span: base_formula.span.clone(),
+            bound_span: noted.bound.and_then(|(part, _)| {
+                if part == Part::Min { &rule.min } else { &rule.max }.as_ref()?.span.clone()
+            }),
             model: self.set.combiner(node).map_or(&*rule.model.name, |(hook, _)| hook.key()).into(),
             stacked,
             round: rule.round.filter(|_| !node.is_base()),

@@ -1,7 +1,5 @@
 //! How a value came to be, as data.
 
-use std::fmt;
-
 use attributes_document::Span;
 use attributes_owner_chain::Owner;
 
@@ -26,6 +24,8 @@ pub struct Explained {
     pub value: f64,
     /// Its base. For a name read through a link, that is the unbound value.
     pub base: f64,
+    /// Whether the game has set that, so that it is not the one at `span`.
+    pub is_set: bool,
     /// The formula that gave the base, if it is derived.
     pub formula: Option<String>,
     /// Where the rules give its base.
@@ -40,10 +40,14 @@ pub struct Explained {
     pub round: Option<Round>,
     /// The bound that the value was moved to: [`Part::Min`] or [`Part::Max`], and its number.
     pub bound: Option<(Part, f64)>,
+    /// Where the rules give that bound.
+    pub bound_span: Option<Span>,
     /// What went wrong.
     pub faults: Vec<Fault>,
     /// What it read, as indices into [`Explanation::all`].
     pub inputs: Vec<usize>,
+    /// Whether its modifiers and inputs have been [left out](Explanation::to_depth).
+    pub is_cut: bool,
 }
 
 /// One modifier of an attribute.
@@ -153,95 +157,24 @@ impl Explanation {
     pub fn all(&self) -> &[Explained] {
         &self.0
     }
-}
 
-impl fmt::Display for Explanation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Or a long chain would take the square of its length in spaces.
-        const MAX_INDENT: usize = 32;
-        let (mut is_shown, mut stack) = (vec![false; self.0.len()], vec![(0, 0)]);
-        while let Some((index, depth)) = stack.pop() {
-            let (it, indent) = (&self.0[index], "  ".repeat(depth.min(MAX_INDENT)));
-            let owner = it
-                .owner
-                .filter(|_| it.owner != self.root().owner)
-                .map(|owner| format!(" of {owner}"));
-            write!(f, "{indent}{}{} = {}", it.attribute, owner.unwrap_or_default(), it.value)?;
-            if std::mem::replace(&mut is_shown[index], true) {
-                writeln!(f, ", as above")?;
-                continue;
-            }
-            writeln!(f)?;
-            it.details().iter().try_for_each(|line| writeln!(f, "{indent}  {line}"))?;
-            stack.extend(it.inputs.iter().rev().map(|&input| (input, depth + 1)));
+    /// This with so many levels of inputs spelt out. Of the next level it has only the values.
+    #[must_use]
+    pub fn to_depth(mut self, depth: usize) -> Self {
+        let depths = self.depths();
+        for (it, _) in self.0.iter_mut().zip(depths).filter(|it| it.1 > depth) {
+            (it.is_cut, it.inputs, it.modifiers) = (!it.is_plain(), Vec::new(), Vec::new());
         }
-        Ok(())
+        Self::of_first(self.0)
     }
-}
 
-impl Explained {
-    fn details(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        let is_link = self.attribute.contains('.');
-        if !is_link
-            && (self.formula.is_some() || self.value != self.base || !self.modifiers.is_empty())
-        {
-            let formula = self.formula.as_ref().map(|formula| format!(" from `{formula}`"));
-            lines.push(format!("base {}{}", self.base, formula.unwrap_or_default()));
+    /// How far each is from the root. They are in that order.
+    pub(super) fn depths(&self) -> Vec<usize> {
+        let mut depths = vec![0];
+        for (index, it) in self.0.iter().enumerate() {
+            let count = it.inputs.iter().map(|input| input + 1).fold(depths.len(), usize::max);
+            depths.resize(count, depths[index] + 1);
         }
-        lines.extend(self.modifiers.iter().map(Contribution::to_string));
-        if !is_link
-            && self.stacked != self.base
-            && (self.stacked != self.value || self.model != "standard")
-        {
-            lines.push(format!("`{}` gives {}", self.model, self.stacked));
-        }
-        let rounded = self.round.map(|round| round.apply(self.stacked));
-        lines.extend(rounded.filter(|&it| it != self.stacked).map(|it| format!("rounded to {it}")));
-        lines.extend(self.bound.map(|(part, bound)| match part {
-            Part::Min => format!("raised to its min, {bound}"),
-            _ => format!("held to its max, {bound}"),
-        }));
-        lines.extend(self.faults.iter().map(|fault| format!("fault: {fault}")));
-        lines
-    }
-}
-
-impl fmt::Display for Contribution {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.tag)?;
-        self.value.iter().try_for_each(|value| write!(f, " {value}"))?;
-        self.formula.iter().try_for_each(|formula| write!(f, " (`{formula}`)"))?;
-        write!(f, " from {}", self.origin)?;
-        match self.verdict {
-            Verdict::Counted => Ok(()),
-            Verdict::ConditionFalse => {
-                write!(f, ": not counted, `{}` is false", self.condition.as_deref().unwrap_or("0"))
-            }
-            Verdict::LabelsUnmet => f.write_str(": not counted, the read has other labels"),
-            Verdict::Outranked => f.write_str(": not counted, another outranks it"),
-            Verdict::Unread => f.write_str(": not counted, the model did not read its tag"),
-            Verdict::Faulty => f.write_str(": not counted, it is faulty"),
-            Verdict::BaseServed => f.write_str(": not counted, the base is served"),
-            Verdict::ProviderFailed => f.write_str(": not counted, the provider failed"),
-        }
-    }
-}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Rules => f.write_str("the rules"),
-            Self::Archetype(name) => write!(f, "the archetype `{name}`"),
-            Self::Provider { key, holder } => write!(f, "the provider `{key}` on {holder}"),
-            Self::Bundle { name, key, included } => {
-                included.iter().try_for_each(|included| write!(f, "`{included}` in "))?;
-                match name {
-                    Some(name) => write!(f, "`{name}`")?,
-                    None => f.write_str("a bundle")?,
-                }
-                key.iter().filter(|_| key != name).try_for_each(|key| write!(f, " under `{key}`"))
-            }
-        }
+        depths
     }
 }

@@ -3,9 +3,10 @@
 mod explanation;
 mod preview;
 mod source;
+mod tree;
 mod watcher;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use attributes_owner_chain::{Host, Owner};
@@ -18,7 +19,10 @@ pub use watcher::{ValueChange, Watcher};
 use crate::cache::Cache;
 use crate::pass::{Detail, Pass, Within};
 use crate::rules::RulesId;
-use crate::{AttributeSet, Bundle, Error, Fault, IntoBundle, Labels, Rules, Snapshot, ToAttribute};
+use crate::{
+    Attachment, AttributeSet, Bundle, Error, Fault, IntoBundle, Labels, Rules, Snapshot,
+    ToAttribute,
+};
 
 /// The attributes that serve one owner, found once. Every number that it gives is the effective
 /// one, with providers, links and combiners, whether a set or a game's own source is behind it.
@@ -188,6 +192,41 @@ impl<'a> Reader<'a> {
             }
             Ok(unmet.into_values().collect())
         })
+    }
+
+    /// Whether the base of an attribute is a formula, and so cannot be set.
+    ///
+    /// # Errors
+    ///
+    /// As [`base`](Self::base).
+    pub fn is_derived(&self, attribute: impl ToAttribute) -> Result<bool, Error> {
+        Ok(self.set()?.cache.is_derived(self.rules().node(attribute)?))
+    }
+
+    /// As [`AttributeSet::attachments`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotASet`].
+    pub fn attachments(&self) -> Result<Vec<(Attachment, Option<&'a str>, &'a Bundle)>, Error> {
+        Ok(self.set()?.attachments().collect())
+    }
+
+    /// Each attribute that a formula of another mentions, and that other, in the order of names. What is
+    /// attached counts, whichever branch or `when` holds. What providers and combiners read is unknown.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotASet`].
+    pub fn dependencies(&self) -> Result<BTreeSet<(&'a str, &'a str)>, Error> {
+        let (set, vocabulary) = (self.set()?, &self.rules().0.vocabulary);
+        let name = |node| &*vocabulary.rule(node).name;
+        let edges = vocabulary.nodes().flat_map(|node| {
+            let inputs =
+                set.layer().inputs(node, vocabulary).chain(set.cache.attached_inputs(node));
+            inputs.map(move |input| (name(input), name(node)))
+        });
+        Ok(edges.filter(|(input, reader)| input != reader).collect())
     }
 
     /// The state of the set.

@@ -8,6 +8,7 @@ mod contents;
 mod conversion;
 mod extension;
 mod heritage;
+mod idle;
 mod labels;
 mod link;
 mod model;
@@ -164,6 +165,16 @@ impl Rules {
     /// [`Error::Unknown`], with the nearest name.
     pub fn bundle(&self, name: &str) -> Result<Bundle, Error> {
         self.0.bundles.get(name).cloned()
+    }
+
+    /// The `min` and `max` of an attribute, where they are numbers.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unknown`] and [`Error::ForeignHandle`].
+    pub fn bounds(&self, attribute: impl ToAttribute) -> Result<[Option<f64>; 2], Error> {
+        let rule = self.0.vocabulary.rule(self.node(attribute)?);
+        Ok([&rule.min, &rule.max].map(|bound| bound.as_ref()?.as_number()))
     }
 
     /// The name of each attribute whose definition says which clients are told of it, and that.

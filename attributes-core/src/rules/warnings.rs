@@ -14,12 +14,13 @@ use crate::node::NodeId;
 const MAX_WORK: usize = 5_000_000;
 
 impl Rules {
-    /// What is legal here and is probably not meant: bundles that would close a cycle, alone or
-    /// together, modifiers of attributes whose stacking model is `none`, and decimal commas that
+    /// What is legal here and is probably not meant: bundles that can have no effect, those that would
+    /// close a cycle, alone or together, modifiers of attributes whose stacking model is `none`, and decimal commas that
     /// pass for two arguments.
     pub fn warnings(&self) -> Problems {
         let mut warnings = Problems::default();
         self.0.warn_of_ignored(&mut warnings);
+        self.warn_of_idle_bundles(&mut warnings);
         self.0.warn_of_commas(&mut warnings);
         self.0.warn_of_cycles(&mut warnings);
         warnings

@@ -10,6 +10,10 @@ use super::stage::{At, Stage};
 use super::step::{Action, Kind, Number, Numbers, Step, each, on_owner, read_tolerance};
 use super::write::{BundleStep, Write};
 
+/// So many wrong values of one step are explained, so deep.
+const MAX_TREES: usize = 3;
+const TREE_DEPTH: usize = 3;
+
 enum Check {
     Values(Values),
     Preview {
@@ -204,11 +208,15 @@ impl Values {
         let values = self.values.iter().map(|(name, want)| (name.as_str(), want.0, name.span()));
 
         let mut problems = Problems::default();
+        let mut wrong = Vec::new();
         let mut fail = |span, message| problems.push(Problem::new(span, message));
         for (name, want, span) in values.chain(others) {
             match reader.get(name) {
                 Ok(got) if is_close(got, want, tolerance) => {}
-                Ok(got) => fail(span, format!("`{name}` is {got}, expected {want}")),
+                Ok(got) => wrong.push((
+                    name,
+                    Problem::new(span, format!("`{name}` is {got}, expected {want}")),
+                )),
                 Err(error) => fail(span, error.to_string()),
             }
             if !self.faults.iter().any(|faulty| faulty.as_str() == name) {
@@ -229,6 +237,11 @@ impl Values {
             if !matches!(reader.get(name.as_str()), Err(Error::Unknown { .. })) {
                 fail(name.span(), format!("`{name}` is there, expected a miss"));
             }
+        }
+        for (count, (name, mut problem)) in wrong.into_iter().enumerate() {
+            let tree = (count < MAX_TREES).then(|| reader.explain(name).ok()).flatten();
+            problem.help = tree.map(|it| format!("{:#}", it.to_depth(TREE_DEPTH)));
+            problems.push(problem);
         }
         problems.or(())
     }

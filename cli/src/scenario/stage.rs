@@ -90,6 +90,7 @@ impl Stage {
             let mut problems = Problems::default();
             for mut problem in found.iter().cloned() {
                 problem.message = self.cast.with_names(&problem.message);
+                problem.help = problem.help.map(|help| self.cast.with_names(&help));
                 problems.push(problem);
             }
             problems

@@ -170,8 +170,10 @@ impl Editor {
         let strings = strings.iter().filter_map(|(path, new)| {
             let Node { value: Value::String(old), span } = self.root.at(path)? else { return None };
             let written = span.as_str().replace("\r\n", "\n");
-            let is_plain =
-                !old.is_empty() && written.contains(old) && !new.contains(['"', '\'', '\\']);
+            let old = &old.replace("\r\n", "\n");
+            let fits =
+                !new.contains(['"', '\'', '\\']) && (written.contains('\n') || !new.contains('\n'));
+            let is_plain = !old.is_empty() && written.contains(old) && fits;
             let new = new.replace("\r\n", "\n");
             Some((
                 span.range(),

@@ -183,6 +183,14 @@ impl HealthRules {
         named.map(|it| &*it.name).chain(self.plain.combat.shield_names())
     }
 
+    /// The widest range to which any profile holds the answer of a healing modifier.
+    pub fn healing_factors(&self) -> RangeInclusive<f64> {
+        let all = self.profiles.values().chain([&self.plain]).map(|it| &it.healing_factors);
+        all.fold(1.0..=1.0, |widest, it| {
+            it.start().min(*widest.start())..=it.end().max(*widest.end())
+        })
+    }
+
     /// Adds a problem unless `name` is a damage type.
     pub fn check_damage_type(&self, name: &Text, problems: &mut Problems) {
         if !self.damage_types().any(|it| it == name.as_str()) {
