@@ -6,7 +6,7 @@ use attributes_core::{AttributeSet, Error, HostedSet, Node, Problem, Problems, T
 use attributes_document::FromNode;
 use attributes_owner_chain::{Chain, ChainError, Hook, Owner, PlainHost};
 
-use crate::GameRules;
+use crate::{GameRules, Populate};
 
 /// All that an owner of an archetype starts with.
 #[derive(Clone, Debug)]
@@ -31,25 +31,23 @@ pub struct Outfit {
 }
 
 impl Outfit {
-    /// Gives it all to an owner of a plain host, in place of any state of the same types.
+    /// Gives it all to an owner, in place of any state of the same types.
     ///
     /// # Errors
     ///
     /// [`ChainError::NoOwner`].
-    pub fn give(self, host: &mut PlainHost, owner: Owner) -> Result<(), ChainError> {
-        host.insert(owner, self.attributes)?;
+    pub fn give(self, host: &mut impl Populate, owner: Owner) -> Result<(), ChainError> {
         for hook in self.hooks {
             host.hooks_mut(owner)?.add(hook);
         }
         #[cfg(feature = "health")]
-        self.health.map(|it| host.insert(owner, it)).transpose()?;
+        host.put(owner, &mut { self.health })?;
         #[cfg(feature = "status-effects")]
-        self.statuses.map(|it| host.insert(owner, it)).transpose()?;
+        host.put(owner, &mut { self.statuses })?;
         #[cfg(feature = "crafting")]
-        self.crafting.map(|it| host.insert(owner, it)).transpose()?;
-        #[cfg(feature = "crafting")]
-        self.inventory.map(|it| host.insert(owner, it)).transpose()?;
-        Ok(())
+        host.put(owner, &mut { self.crafting }).and(host.put(owner, &mut { self.inventory }))?;
+        // It goes last, so that a host which tells of its arrival has the rest by then.
+        host.put(owner, &mut Some(self.attributes))
     }
 }
 

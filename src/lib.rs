@@ -6,6 +6,7 @@ mod archetype;
 mod migration;
 #[cfg(feature = "netcode")]
 mod netcode;
+mod populate;
 mod rules;
 #[cfg(feature = "saves")]
 mod save;
@@ -21,9 +22,10 @@ pub use migration::{Migration, Migrations, RulesCopy};
 pub use netcode::{
     Access, DeltaError, Feed, Publisher, Replica, Seen, SeenJob, SeenPool, SeenStatus, Until,
 };
+pub use populate::{Parcel, Populate};
 pub use rules::GameRules;
 #[cfg(feature = "saves")]
-pub use save::{Digest, Loaded, Missing, Save, SaveError, SavedOwner, SavedState, Saver};
+pub use save::{Digest, Loaded, Missing, Save, SaveError, SavedOwner, SavedState, Saver, Scope};
 pub use time::Advance;
 
 pub use attributes_core::*;
@@ -66,6 +68,8 @@ pub use attributes_status_modifiers::*;
 /// The examples of the manual run as tests.
 #[cfg(all(doctest, feature = "full"))]
 mod manual {
+    #[doc = include_str!("../docs/getting-started.md")]
+    mod getting_started {}
     #[doc = include_str!("../docs/guide.md")]
     mod guide {}
     #[doc = include_str!("../docs/owners.md")]

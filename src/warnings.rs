@@ -64,9 +64,9 @@ mod ranges {
         let between = (1..SAMPLES)
             .map(|it| f64::from(it) / f64::from(SAMPLES))
             .map(|it| low * (1.0 - it) + high * it);
-        let mut values = [high, low, 0f64.clamp(low, high)]
-            .into_iter()
-            .chain(between.map(|it| it.clamp(low, high)));
+        let round = rules.rounding(&attribute).ok()?;
+        let between = between.map(|it| round.map_or(it, |round| round.apply(it)).clamp(low, high));
+        let mut values = [high, low, 0f64.clamp(low, high)].into_iter().chain(between);
         let is_within =
             |it: f64| it.is_finite() && (range.start() - 1e-9..=range.end() + 1e-9).contains(&it);
         let value = values.find(|&it| !is_within(convert.apply(it)))?;
@@ -108,7 +108,9 @@ mod ranges {
                 }
                 stat => Some(stat.range()),
             },
-            _ => Some(0.0..=f64::MAX),
+            "attacker-damage" | "affinity" | "potency" | "power" | "crafting-level"
+            | "crafting-stats" => Some(0.0..=f64::MAX),
+            _ => None,
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::any::{Any, TypeId};
 
-use attributes_owner_chain::{Chain, ChainError, Hidden, Host, Owner, Record, Registry};
 use bevy_ecs::prelude::*;
+use game_attributes::{Chain, ChainError, Hidden, Host, Owner, Record, Registry};
 
 /// Gives an entity's id as an owner.
 pub trait ToOwner {

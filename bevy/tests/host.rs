@@ -65,12 +65,12 @@ impl Game {
     }
 
     fn view<T>(&mut self, read: impl FnOnce(&dyn Host) -> T) -> T {
-        read(&SystemState::<Owners<(Morale,)>>::new(&mut self.0).get(&self.0).unwrap())
+        read(&SystemState::<Owners<&'static Morale>>::new(&mut self.0).get(&self.0).unwrap())
     }
 
     fn change<T>(&mut self, write: impl FnOnce(&mut dyn HostMut) -> T) -> T {
         write(
-            &mut SystemState::<OwnersMut<(Morale,)>>::new(&mut self.0)
+            &mut SystemState::<OwnersMut<&'static Morale>>::new(&mut self.0)
                 .get_mut(&mut self.0)
                 .unwrap(),
         )
@@ -84,7 +84,11 @@ fn ordinary_systems_read_with_no_conflict_between_them() {
     #[derive(Component)]
     struct Position;
 
-    fn read(owners: Owners<(Morale,)>, heroes: Query<Entity, With<Attributes>>, seen: Res<Seen>) {
+    fn read(
+        owners: Owners<&'static Morale>,
+        heroes: Query<Entity, With<Attributes>>,
+        seen: Res<Seen>,
+    ) {
         let attacks = heroes.iter().map(|hero| owners.attributes(hero.owner())?.get("attack"));
         seen.0.lock().unwrap().extend(attacks.map(Result::unwrap));
     }

@@ -3,6 +3,7 @@
 use anstream::print;
 
 use crate::Outcome;
+use crate::eval::warn_of_faults;
 use crate::report::print_json;
 use crate::subject::Subject;
 
@@ -28,6 +29,7 @@ impl Graph {
                 owner.rules().attribute(attribute)?;
                 graph = graph.around(attribute, self.depth.unwrap_or(usize::MAX));
             }
+            warn_of_faults(owner, graph.attributes());
             if self.json {
                 print_json(&graph)
             } else {

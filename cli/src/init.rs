@@ -29,7 +29,8 @@ pub(crate) fn init(folder: &Path) -> Outcome {
         say(&Level::ERROR, format!("cannot start a game in `{}`: {why}", folder.display()));
         return Outcome::Failure;
     }
-    let [rules, scenarios, schema] = files.each_ref().map(|it| it.0.display());
+    let [rules, scenarios, schema] = files.each_ref().map(|it| it.0.display().to_string());
+    let [rules, scenarios, schema] = [&rules, &scenarios, &schema].map(|it| shell_words::quote(it));
     println!(
         "Wrote {rules}, {scenarios} and {schema}. Next:\n\n  attributes test {scenarios}\n  attributes serve {rules}"
     );

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use annotate_snippets::Level;
-use attributes_workbench::{Attach, Loadout, new_owner, open_save};
+use attributes_workbench::{Attach, Loadout, Visit, new_owner, open_save};
 use game_attributes::{
     Chain, Failure, GameRules, HostedSet, Owner, PlainHost, ReadAttributes, Reader, Save,
     parse_number,
@@ -66,13 +66,13 @@ impl Subject {
             say(&Level::ERROR, "only `sweep` takes several archetypes or owners");
             return Outcome::WrongCall;
         }
-        self.each(|_, owner| read(owner))
+        self.all(|owners| owners(&mut |_, owner| read(owner)))
     }
 
-    /// The same for each that they name, with what to call it.
-    pub(crate) fn each(
+    /// The same, where `work` gets a way to visit each that they name.
+    pub(crate) fn all(
         &self,
-        mut read: impl FnMut(&str, Reader<'_>) -> Result<(), Failure>,
+        work: impl FnOnce(&dyn Fn(&mut Visit<'_>) -> Result<(), Failure>) -> Result<(), Failure>,
     ) -> Outcome {
         let Some(rules) = check::load(&self.rules) else { return Outcome::Failure };
         let saved = match self
@@ -88,15 +88,17 @@ impl Subject {
         let (bases, attach, labels) =
             (self.set.iter().cloned().collect(), self.attach.clone(), self.label.clone());
         let loadout = Loadout { bases, attach, labels, ..Loadout::default() };
-        let mut read = |name: &str, host: &PlainHost, owner| {
-            loadout.on(host.attributes(owner)?, |it| read(name, it))
-        };
-        let done = match &saved {
-            Some((host, _)) => self
-                .owners_of(host)
-                .and_then(|all| all.into_iter().try_for_each(|it| read(&it.to_string(), host, it))),
-            None => self.each_archetype(&rules, read),
-        };
+        let done = work(&|visit| {
+            let mut read = |name: &str, host: &PlainHost, owner| {
+                loadout.on(host.attributes(owner)?, |it| visit(name, it))
+            };
+            match &saved {
+                Some((host, _)) => self.owners_of(host).and_then(|all| {
+                    all.into_iter().try_for_each(|it| read(&it.to_string(), host, it))
+                }),
+                None => self.each_archetype(&rules, read),
+            }
+        });
         done.map_or_else(
             |error| (say(&Level::ERROR, error), Outcome::WrongCall).1,
             |()| Outcome::Success,

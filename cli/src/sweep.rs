@@ -1,11 +1,12 @@
 //! `attributes sweep`
 
+use annotate_snippets::Level;
 use anstream::{print, println};
 use attributes_document::readable;
 use attributes_workbench::Axis;
 
 use crate::Outcome;
-use crate::report::print_json;
+use crate::report::{print_json, say};
 use crate::subject::{Subject, number};
 
 #[derive(clap::Args)]
@@ -44,29 +45,25 @@ pub(crate) struct Sweep {
 
 impl Sweep {
     pub(crate) fn run(&self) -> Outcome {
-        let (axis, mut sweep) = (Axis { from: self.from, to: self.to, step: self.step }, None);
-        let outcome = self.subject.each(|name, owner| {
-            let new = || {
-                attributes_workbench::Sweep::new(
-                    owner,
-                    &self.vary,
-                    axis,
-                    if self.svg { 200 } else { 20 },
-                )
-            };
-            let mut all = sweep.take().map_or_else(new, Ok)?;
-            all.add(name, owner, &self.attributes)?;
-            sweep = Some(all);
+        let axis = Axis { from: self.from, to: self.to, step: self.step };
+        let points = if self.svg { 200 } else { 20 };
+        self.subject.all(|owners| {
+            let sweep = attributes_workbench::Sweep::new(
+                owners,
+                &self.attributes,
+                &self.vary,
+                axis,
+                points,
+            )?;
+            sweep.warnings().for_each(|it| say(&Level::WARNING, it));
+            match self {
+                Self { csv: true, .. } => print!("{}", sweep.to_csv()),
+                Self { svg: true, .. } => print!("{}", sweep.to_svg()),
+                Self { json: true, .. } => print_json(&sweep),
+                _ => print_table(&sweep.rows(readable)),
+            }
             Ok(())
-        });
-        match sweep.filter(|_| matches!(outcome, Outcome::Success)) {
-            Some(sweep) if self.csv => print!("{}", sweep.to_csv()),
-            Some(sweep) if self.svg => print!("{}", sweep.to_svg()),
-            Some(sweep) if self.json => print_json(&sweep),
-            Some(sweep) => print_table(&sweep.rows(readable)),
-            None => {}
-        }
-        outcome
+        })
     }
 }
 

@@ -262,3 +262,25 @@ fn diff_finds_a_typo_in_a_migration() {
     assert!(status == 1 && out.contains("`lvel` has no stored base"), "{out}");
     assert!(err.contains("the old rules have no bundle `axe`"), "{err}");
 }
+
+#[test]
+fn every_recipe_of_the_cookbook_holds() {
+    let page =
+        fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/cookbook.md")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let [rules, scenario] = ["rules.toml", "scenario.toml"].map(|it| folder.path().join(it));
+    let recipes = Vec::from_iter(page.split("\n### ").skip(1));
+    assert!(!recipes.is_empty());
+    for recipe in recipes {
+        let block =
+            |place| recipe.split("```toml").nth(place).unwrap().split("```").next().unwrap();
+        fs::write(&rules, block(1)).unwrap();
+        fs::write(
+            &scenario,
+            format!("rules = 'rules.toml'\n[[scenarios]]\nname = 'it'{}", block(2)),
+        )
+        .unwrap();
+        let (status, out, err) = attributes(&["test", scenario.to_str().unwrap()]);
+        assert!(status == 0 && out.contains("1 passed"), "{recipe}{out}{err}");
+    }
+}

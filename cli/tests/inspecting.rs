@@ -272,3 +272,48 @@ fn the_schema_passes_all_valid_rules_and_finds_a_typo() {
     assert!(checked > 40, "{checked}");
     assert!(schemas.validate(&json!({ "attributes": { "a": { "mx": 1 } } }), index).is_err());
 }
+
+#[test]
+fn a_sweep_suits_all_its_owners_and_tells_of_a_fault() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rules.toml").display().to_string();
+    let rules = "attributes = { x = { base = 1, min = 1 }, y = '10 / (x - 2)' }
+        archetypes = { small = {}, boss.base.x = 5000 }";
+    std::fs::write(&path, rules).unwrap();
+    let at = |options: &str| {
+        let json: Value =
+            output(&format!("sweep {path} y --vary x --json {options}")).parse().unwrap();
+        Vec::from_iter(json["at"].as_array().unwrap().iter().flat_map(Value::as_f64))
+    };
+    let both = at("--archetype small --archetype boss");
+    assert_eq!((&both[..3], both.last()), (&[1.0, 500.0, 1000.0][..], Some(&10_000.0)));
+    assert_eq!(at("--to 5"), [1.0, 2.0, 3.0, 4.0, 5.0]);
+    assert_eq!(at("--to 3 --step 1e12"), [1.0, 3.0]);
+    let (_, _, err) = attributes(&["sweep", &path, "y", "--vary", "x", "--to", "5"]);
+    assert!(err.contains("faulty where `x` is 2"), "{err}");
+    assert!(attributes(&["graph", &path, "y", "--set", "x=2"]).2.contains("warning"));
+}
+
+#[test]
+fn check_is_silent_on_a_model_with_a_bound_and_on_values_that_rounding_rules_out() {
+    let rules = r#"
+        models = { held = "clamp(base * (1 + sum(percent)), 10000, 60000)", floor = "max(base + sum(flat), 20)" }
+        [attributes]
+        speed = { base = 30000, stacking = "held" }
+        grit = { base = 30, stacking = "floor" }
+        rank = { base = 1, min = 1, max = 5, round = "down" }
+        [bundles]
+        boots.modifiers = [{ attribute = "speed", tag = "percent", value = 0.2 }]
+        curse.modifiers = [{ attribute = "grit", value = -50 }]
+        [adapters.odd]
+        seam = "resistance"
+        attribute = "rank"
+        conversion = "value - ceil(value)"
+        miss = "error"
+    "#;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rules.toml").display().to_string();
+    std::fs::write(&path, rules).unwrap();
+    let (status, _, err) = attributes(&["check", &path]);
+    assert!(status == 0 && !err.contains("warning"), "{err}");
+}

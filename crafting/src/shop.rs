@@ -47,7 +47,7 @@ impl Shop<'_> {
         operation: impl FnOnce(&mut Shop<'_>) -> Result<T, CraftingError>,
     ) -> Result<T, CraftingError> {
         let now = host.read(|host| Crafting::of(host, place).and(Ok(host.timeline()?.now())))?;
-        host.writable::<Crafting>(place)?;
+        host.quietly::<Crafting>(place)?;
         let mut shop = Shop { host, place, now, may_reorder: true, events: Vec::new() };
         let result = operation(&mut shop);
         if shop.may_reorder {
@@ -61,8 +61,13 @@ impl Shop<'_> {
         self.host.writable(self.place)
     }
 
+    /// The same, where nothing changes, or only what follows from another change.
+    pub(crate) fn quietly(&mut self) -> Result<&mut Crafting, ChainError> {
+        self.host.quietly(self.place)
+    }
+
     pub(crate) fn index_of(&mut self, id: JobId) -> Result<usize, CraftingError> {
-        let index = self.state()?.jobs.iter().position(|(job, _)| job.id == id);
+        let index = self.quietly()?.jobs.iter().position(|(job, _)| job.id == id);
         index.ok_or(CraftingError::NoJob(self.place, id))
     }
 
@@ -75,7 +80,7 @@ impl Shop<'_> {
 
     /// Has the first jobs that are not paused run, and the others keep their progress.
     fn arm(&mut self) -> Result<(), ChainError> {
-        let state = self.state()?;
+        let state = self.quietly()?;
         let (mut room, mut jobs) = (state.limits().parallel, std::mem::take(&mut state.jobs));
         let result = self.host.timeline_mut().map(|timeline| {
             for (job, countdown) in &mut jobs {
@@ -87,7 +92,7 @@ impl Shop<'_> {
                 }
             }
         });
-        self.state()?.jobs = jobs;
+        self.quietly()?.jobs = jobs;
         result
     }
 

@@ -62,10 +62,9 @@ pub trait WriteCrafting: AsHostMut {
     ) -> Result<(), CraftingError> {
         Shop::open(self.as_host_mut(), place, |shop| {
             let index = shop.index_of(job)?;
-            let (it, _) = &mut shop.state()?.jobs[index];
-            if let (crafter, true) =
-                (it.crafter, std::mem::replace(&mut it.is_paused, is_paused) != is_paused)
-            {
+            let (it, _) = &shop.quietly()?.jobs[index];
+            if let (crafter, true) = (it.crafter, it.is_paused != is_paused) {
+                shop.state()?.jobs[index].0.is_paused = is_paused;
                 shop.tell(
                     crafter,
                     Some(job),
@@ -92,7 +91,7 @@ pub trait WriteCrafting: AsHostMut {
     fn cancel_job(&mut self, place: Owner, job: JobId) -> Result<Goods, CraftingError> {
         Shop::open(self.as_host_mut(), place, |shop| {
             let index = shop.index_of(job)?;
-            let (it, _) = &shop.state()?.jobs[index];
+            let (it, _) = &shop.quietly()?.jobs[index];
             let (crafter, refund) = (it.crafter, it.holdings());
             shop.reach(crafter, &refund)?;
             shop.remove(index)?;
@@ -110,7 +109,7 @@ pub trait WriteCrafting: AsHostMut {
     /// [`CraftingError::Refused`] if the crafter has no inventory.
     fn collect_goods(&mut self, crafter: Owner, place: Owner) -> Result<Goods, CraftingError> {
         Shop::open(self.as_host_mut(), place, |shop| {
-            let (mut waiting, mut goods) = (shop.state()?.waiting.clone(), Goods::default());
+            let (mut waiting, mut goods) = (shop.quietly()?.waiting.clone(), Goods::default());
             shop.host.read(|host| {
                 match Crafting::of(host, crafter)?.stores[0].find(host, crafter)? {
                     Some(_) => Ok(()),
@@ -125,8 +124,8 @@ pub trait WriteCrafting: AsHostMut {
                 Ok(())
             });
             waiting.retain(|(_, its)| !its.is_empty());
-            shop.state()?.waiting = waiting;
             if !goods.is_empty() {
+                shop.state()?.waiting = waiting;
                 shop.tell(crafter, None, CraftingChange::Collected { goods: goods.clone() });
             }
             result.map(|()| goods)

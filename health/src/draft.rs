@@ -1,5 +1,6 @@
 //! Every operation is made on copies, which are then committed. A preview is one that is not.
 
+use std::any::TypeId;
 use std::cell::Cell;
 
 use attributes_owner_chain::{ChainError, Commands, Dice, Host, HostMut, Owner, Poll, Tick};
@@ -90,11 +91,15 @@ impl Plan {
         for (Sheet { owner, state }, life) in self.sheets.iter().zip(&mut lives) {
             if let Some(owner) = *owner {
                 let (stored, is_alive) =
-                    (&mut host.writable::<Health>(owner)?.state, state.death.is_none());
+                    (&mut host.quietly::<Health>(owner)?.state, state.death.is_none());
                 if stored.death.is_none() != is_alive {
                     *life = Some(LifeEvent { owner, is_alive });
                 }
+                let is_void = stored.is_like(state);
                 stored.clone_from(state);
+                if !is_void {
+                    host.note_change(owner, TypeId::of::<Health>());
+                }
             }
         }
         if !self.events.list.is_empty() || lives != [None; 2] {

@@ -212,6 +212,20 @@ impl State {
 }
 
 /// `clone_from` keeps the memory of its lists, so that a draft allocates nothing.
+impl State {
+    /// Whether they differ at most in when their pools were last settled.
+    #[inline]
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let pool = |it: &Pool| Pool { since: 0, ..*it };
+        let shield = |it: &Shield| (it.id, pool(&it.pool), it.ends_at);
+        let rest = |it: &Self| (it.death, it.protected_until, it.carries);
+        pool(&self.life) == pool(&other.life)
+            && self.shields.iter().map(shield).eq(other.shields.iter().map(shield))
+            && self.pools.iter().map(pool).eq(other.pools.iter().map(pool))
+            && rest(self) == rest(other)
+    }
+}
+
 impl Clone for State {
     fn clone(&self) -> Self {
         Self { pools: self.pools.clone(), shields: self.shields.clone(), ..*self }

@@ -53,7 +53,7 @@ impl System for HealthSystem {
 
     fn run(&mut self, host: &mut dyn HostMut, due: Due) -> Result<(), ChainError> {
         // To borrow it is enough to have it polled at the end of the tick.
-        host.state_mut::<Health>(due.owner);
+        _ = host.quietly::<Health>(due.owner);
         Ok(())
     }
 
@@ -141,7 +141,7 @@ fn rate(party: &Party<'_>, poll: &Poll, rule: &PoolRule, pool: &Pool) -> Result<
 /// Stores the maxima and rates that a health should have, and sees to its next waking.
 fn renew(host: &mut dyn HostMut, owner: Owner) -> Result<(), ChainError> {
     let at = host.timeline_mut()?.now();
-    if host.writable::<Health>(owner)?.enrolment.is_none_or(|it| it.owner != owner) {
+    if host.quietly::<Health>(owner)?.enrolment.is_none_or(|it| it.owner != owner) {
         let Health { sequence, enrolment, .. } = *host.writable(owner)?;
         let timeline = host.timeline_mut()?;
         let sequence =
@@ -163,11 +163,11 @@ fn renew(host: &mut dyn HostMut, owner: Owner) -> Result<(), ChainError> {
     if let ticks @ Some(_) =
         host.read(|host| Review::of(host, owner, &Poll::new(at)))?.and_then(|it| it.wake)
     {
-        let mut wake = host.writable::<Health>(owner)?.wake;
+        let mut wake = host.quietly::<Health>(owner)?.wake;
         let timeline = host.timeline_mut()?;
         wake.set(timeline, ticks);
         wake.resume(timeline, WAKE, owner, 0);
-        host.writable::<Health>(owner)?.wake = wake;
+        host.quietly::<Health>(owner)?.wake = wake;
     }
     Ok(())
 }

@@ -194,7 +194,7 @@ pub trait WriteHealth: AsHostMut {
         let (host, PoolStat { pool, stat }, value) =
             (self.as_host_mut(), stat.into(), value.into());
         host.read(|host| Party::with_health(host, owner).map(drop))?;
-        let Health { profile, state, stats, .. } = host.writable(owner)?;
+        let Health { profile, state, stats, .. } = host.quietly(owner)?;
         let slot = profile.slot_of(pool, stat)?;
         let rule = profile.rule(slot);
         if !rule.range_of(stat).contains(&value) {
@@ -202,17 +202,18 @@ pub trait WriteHealth: AsHostMut {
         }
         let lacking =
             || HealthError::NoSuchStat { stat, of: format!("{owner}, which has no `{pool}`") };
-        match (stat.index(), state.pool(slot).ok_or_else(lacking)?) {
-            (Some(index), _) => stats[index] = value + 0.0,
-            (None, pool) if stat == Stat::Regeneration => pool.own_rate = rule.hold_rate(value),
-            (None, pool) => {
-                pool.own_max = rule.hold_max(value);
-                if !pool.is_fresh {
-                    return operate(host, owner, |_, _| Ok(()));
-                }
-            }
+        let pool = state.pool(slot).ok_or_else(lacking)?;
+        let before = (*stats, *pool);
+        match stat.index() {
+            Some(index) => stats[index] = value + 0.0,
+            None if stat == Stat::Regeneration => pool.own_rate = rule.hold_rate(value),
+            None => pool.own_max = rule.hold_max(value),
         }
-        Ok(())
+        let is_resized = stat.index().is_none() && stat != Stat::Regeneration && !pool.is_fresh;
+        if before != (*stats, *pool) {
+            host.note_change(owner, std::any::TypeId::of::<Health>());
+        }
+        if is_resized { operate(host, owner, |_, _| Ok(())) } else { Ok(()) }
     }
 
     /// Puts it in a team, or with `None` in none.
@@ -222,8 +223,12 @@ pub trait WriteHealth: AsHostMut {
         team: impl Into<Option<&'a str>>,
     ) -> Result<(), HealthError> {
         let host = self.as_host_mut();
-        host.read(|host| Party::with_health(host, owner).map(drop))?;
-        host.writable::<Health>(owner)?.team = team.into().map(Into::into);
+        let team = team.into();
+        if host
+            .read(|host| Party::with_health(host, owner).map(|it| it.1.team.as_deref() != team))?
+        {
+            host.writable::<Health>(owner)?.team = team.map(Into::into);
+        }
         Ok(())
     }
 }

@@ -133,6 +133,17 @@ pub trait HostMut {
     /// The state of `owner` that has the type `kind`, if it has any that can be changed.
     fn state_by_type_mut(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any>;
 
+    /// The same, for a change that may be undone or come to nothing. A host that tracks changes leaves it to
+    /// [`note_change`](Self::note_change) to tell of this one.
+    #[inline]
+    fn state_by_type_quietly(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any> {
+        self.state_by_type_mut(owner, kind)
+    }
+
+    /// Is told that state which was lent quietly has changed.
+    #[inline]
+    fn note_change(&mut self, _owner: Owner, _kind: TypeId) {}
+
     /// The clock and the dice, to change.
     ///
     /// # Errors
@@ -216,5 +227,17 @@ impl dyn HostMut + '_ {
     #[inline]
     pub fn writable<T: Any>(&mut self, owner: Owner) -> Result<&mut T, ChainError> {
         self.state_mut(owner).ok_or_else(|| ChainError::Hidden(std::any::type_name::<&mut T>()))
+    }
+
+    /// The same, [quietly](HostMut::state_by_type_quietly).
+    ///
+    /// # Errors
+    ///
+    /// As `writable`.
+    #[inline]
+    pub fn quietly<T: Any>(&mut self, owner: Owner) -> Result<&mut T, ChainError> {
+        let state = self.state_by_type_quietly(owner, TypeId::of::<T>());
+        let state = state.and_then(|it| it.downcast_mut());
+        state.ok_or_else(|| ChainError::Hidden(std::any::type_name::<&mut T>()))
     }
 }

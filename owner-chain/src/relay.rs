@@ -60,6 +60,13 @@ impl<'a> Relay<'a> {
     }
 }
 
+#[inline]
+fn note(written: &mut Option<Vec<Owner>>, owner: Owner) {
+    if let Some(written) = written.as_mut().filter(|it| it.last() != Some(&owner)) {
+        written.push(owner);
+    }
+}
+
 impl HostMut for Relay<'_> {
     #[inline]
     fn view(&self, read: &mut dyn FnMut(&dyn Host)) {
@@ -68,11 +75,17 @@ impl HostMut for Relay<'_> {
 
     #[inline]
     fn state_by_type_mut(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any> {
-        let state = self.host.state_by_type_mut(owner, kind)?;
-        if let Some(written) = self.written.as_mut().filter(|it| it.last() != Some(&owner)) {
-            written.push(owner);
-        }
-        Some(state)
+        self.host.state_by_type_mut(owner, kind).inspect(|_| note(&mut self.written, owner))
+    }
+
+    #[inline]
+    fn state_by_type_quietly(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any> {
+        self.host.state_by_type_quietly(owner, kind).inspect(|_| note(&mut self.written, owner))
+    }
+
+    #[inline]
+    fn note_change(&mut self, owner: Owner, kind: TypeId) {
+        self.host.note_change(owner, kind);
     }
 
     #[inline]

@@ -10,6 +10,7 @@ use attributes_owner_chain::{Chain, ChainError, Hook, Host, Owner, PlainHost, Ti
 
 use super::record::{Contents, Json, Record};
 use super::{Digest, Save, SaveError, Saver};
+use crate::populate::{Populate, with};
 
 /// The types of state that are ours.
 pub(crate) const OURS: &[TypeId] = &[
@@ -43,7 +44,10 @@ impl Saver {
     /// [`SaveError::Unsaved`] and [`SaveError::State`] for state of the game's own,
     /// [`SaveError::OtherRules`], and [`SaveError::Chain`] while time is passing.
     pub fn save(&self, host: &PlainHost) -> Result<Save, SaveError> {
-        self.capture(host, None, Purpose::Save).map(Save)
+        let owners = Vec::from_iter(host.owners());
+        self.check_types(host, &owners)?;
+        let save = self.capture(host, owners, |_| true, Purpose::Save)?;
+        Ok(Save(Contents { spent_ids: Some(host.spent_ids()), ..save }))
     }
 
     /// Saves one owner with all its descendants, such as a character and its gear.
@@ -72,7 +76,36 @@ impl Saver {
                 all.extend(host.family(owner));
             }
         }
-        self.capture(host, Some(all), Purpose::Save).map(Save)
+        self.check_types(host, &Vec::from_iter(all.iter().copied()))?;
+        self.save_from(host, all)
+    }
+
+    /// Saves just these owners of a host of any kind, with their tasks, the clock and the dice. Of the
+    /// game's own state it takes the types that this saver has been told of.
+    ///
+    /// # Errors
+    ///
+    /// As [`save_owner`](Self::save_owner), and if the host hides a type that is to be saved.
+    pub fn save_from(
+        &self,
+        host: &(impl Host + ?Sized),
+        owners: impl IntoIterator<Item = Owner>,
+    ) -> Result<Save, SaveError> {
+        let all = BTreeSet::from_iter(owners);
+        self.capture(host, all.iter().copied().collect(), |it| all.contains(&it), Purpose::Save)
+            .map(Save)
+    }
+
+    /// The owners of a host that have hooks, or state that this saver keeps.
+    pub fn owners_of(&self, host: &mut impl Populate) -> BTreeSet<Owner> {
+        let mut all = BTreeSet::from_iter(host.all_owners());
+        with(host, |host| {
+            for kind in &self.kinds.saved {
+                // A type that is hidden fails the save.
+                _ = host.read(|host| host.each_owner_with(kind.id, &mut |it| _ = all.insert(it)));
+            }
+        });
+        all
     }
 
     /// A hash of all that a save of the host would hold, but for the rules. Hosts that have one hash
@@ -96,21 +129,15 @@ impl Saver {
         Ok(Digest::of_bytes(&bytes))
     }
 
-    /// With no `part`, it is the whole host.
     pub(super) fn capture(
         &self,
-        host: &PlainHost,
-        part: Option<BTreeSet<Owner>>,
+        host: &(impl Host + ?Sized),
+        mut ids: Vec<Owner>,
+        has_tasks_of: impl Fn(Owner) -> bool,
         purpose: Purpose,
     ) -> Result<Contents, SaveError> {
-        let timeline =
-            host.timeline()?.save(|it| part.as_ref().is_none_or(|part| part.contains(&it)))?;
-        let spent_ids = part.is_none().then(|| host.spent_ids());
-        let mut ids = part.map_or_else(|| host.owners().collect(), Vec::from_iter);
+        let timeline = host.timeline()?.save(has_tasks_of)?;
         ids.sort_unstable();
-        if purpose == Purpose::Save {
-            self.check_types(host, &ids)?;
-        }
         let mut owners = Vec::with_capacity(ids.len());
         for owner in ids {
             owners.push(self.record(host, owner, timeline.now(), purpose)?);
@@ -119,7 +146,7 @@ impl Saver {
         archetypes.extend(owners.iter().filter_map(Record::archetype));
         let seeds = archetypes.into_iter().filter_map(|name| self.seed(name)).cloned().collect();
         let (version, rules) = (self.rules.attributes.version(), self.fingerprint());
-        Ok(Contents { version, rules, timeline, spent_ids, seeds, owners })
+        Ok(Contents { version, rules, timeline, spent_ids: None, seeds, owners })
     }
 
     /// A new owner of an archetype or of none, with every stored base. None, if there is no such archetype.
@@ -162,7 +189,7 @@ impl Saver {
     #[allow(unused_variables, reason = "which are used depends on the features")]
     fn record(
         &self,
-        host: &impl Host,
+        host: &(impl Host + ?Sized),
         owner: Owner,
         now: Tick,
         purpose: Purpose,

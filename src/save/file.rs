@@ -50,6 +50,11 @@ impl Save {
         self.0.version
     }
 
+    /// The ids that its owners had.
+    pub fn owners(&self) -> impl ExactSizeIterator<Item = attributes_owner_chain::Owner> {
+        self.0.owners.iter().map(|it| it.id)
+    }
+
     /// Shows `patch` every name that it holds, and does what that says, as a migration would.
     pub fn patch(&mut self, patch: &mut dyn attributes_core::Patch) {
         self.0.seeds.iter_mut().chain(&mut self.0.owners).for_each(|record| record.patch(patch));

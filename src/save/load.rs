@@ -1,19 +1,25 @@
 //! From records to the owners of a host.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use attributes_core::{AttributeSet, HostedSet};
-#[cfg(any(feature = "health", feature = "status-effects", feature = "crafting"))]
-use attributes_owner_chain::Timed;
-use attributes_owner_chain::{
-    ChainError, Hooks, Host, HostMut, Owner, PlainHost, Registry, SavedTimeline, Tick, Timer,
-};
+use attributes_core::AttributeSet;
+use attributes_owner_chain::{ChainError, Host, HostMut, Owner, PlainHost, Registry, Tick, Timer};
 
-use super::capture::Purpose;
+use super::arrivals::Arrivals;
+use super::capture::{OURS, Purpose};
 use super::record::{Contents, Record};
-use super::state::Pending;
 use super::{Save, SaveError, Saver};
-use crate::GameRules;
+use crate::populate::with;
+use crate::{GameRules, Populate};
+
+/// What a save is to the host that it is [loaded onto](Saver::load_onto).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// The host takes its clock and its dice, and owners that are not in it lose their state and hooks.
+    WholeGame,
+    /// The host goes on as it was, and the timers of the save go on from its present tick.
+    Addition,
+}
 
 /// The ids that the owners of a save have now.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +30,7 @@ pub struct Loaded {
     outside: BTreeMap<Owner, Owner>,
     roots: Vec<Owner>,
     /// The same for the game's own tasks.
-    timers: Vec<(Timer, Timer)>,
+    pub(super) timers: Vec<(Timer, Timer)>,
 }
 
 impl Loaded {
@@ -145,17 +151,73 @@ impl Saver {
         Ok(arrivals.enter(host, &save.timeline, loaded)?)
     }
 
+    /// Loads into a host of any kind, whose owners are there already. `ids` has the old and the new id of every
+    /// owner of the save, which loses any state of ours that it has, and of any others that these refer to.
+    ///
+    /// # Errors
+    ///
+    /// As [`restore`](Self::restore), and if `ids` lacks an owner of the save or gives two the same id.
+    pub fn load_onto(
+        &self,
+        host: &mut impl Populate,
+        Save(mut save): Save,
+        ids: impl IntoIterator<Item = (Owner, Owner)>,
+        scope: Scope,
+    ) -> Result<Loaded, SaveError> {
+        let mut ids = BTreeMap::from_iter(ids);
+        let (arrivals, loaded) = with(host, |host| {
+            host.read(|host| {
+                self.upgrade(&mut save, host.registry())?;
+                ids.retain(|_, it| host.record(*it).is_some());
+                let (mut new, mut taken) = (Vec::new(), BTreeSet::new());
+                for Record { id, .. } in &save.owners {
+                    let owner = ids.remove(id).filter(|&it| taken.insert(it));
+                    let why = "it has no owner of its own to be loaded onto";
+                    new.push(owner.ok_or(why).map_err(SaveError::unfit(*id))?);
+                }
+                for kind in &self.kinds.saved {
+                    let shown = host.state_by_type(Owner::NOBODY, kind.id);
+                    shown.or(Err(ChainError::Hidden(kind.key)))?;
+                }
+                let now = match (scope, host.timeline()?.now()) {
+                    (Scope::WholeGame, _) => save.timeline.now(),
+                    (Scope::Addition, now) => now,
+                };
+                self.unpack(&mut save, host.registry(), now, Ids::New(new, ids))
+            })
+        })?;
+        let mut replaced = Vec::from_iter(loaded.owners.iter().map(|it| it.1));
+        if scope == Scope::WholeGame {
+            replaced.extend(self.owners_of(host));
+            with(host, |host| host.timeline_mut().map(|it| *it = save.timeline.clock()))?;
+        }
+        let has_hooks =
+            |host: &dyn Host, it| host.record(it).is_some_and(|it| !it.hooks.as_slice().is_empty());
+        let mut hooked = replaced.clone();
+        with(host, |host| host.read(|host| hooked.retain(|&it| has_hooks(host, it))));
+        hooked
+            .into_iter()
+            .try_for_each(|it| host.hooks_mut(it).map(|it| *it = Default::default()))?;
+        for kind in OURS.iter().copied().chain(self.kinds.saved.iter().map(|it| it.id)) {
+            replaced.iter().for_each(|&owner| host.discard(owner, kind));
+        }
+        Ok(arrivals.enter(host, &save.timeline, loaded)?)
+    }
+
     /// Moves every owner of the host onto `rules`, with no event, and makes those this saver's. It is as
     /// a save and a restore, migrations included, but ids, handles and the game's own hooks and state stay.
     ///
     /// # Errors
     ///
     /// As [`save`](Self::save) and [`restore`](Self::restore). The old rules then go on running.
-    pub fn reload(&mut self, host: &mut PlainHost, rules: &GameRules) -> Result<(), SaveError> {
+    pub fn reload(&mut self, host: &mut impl Populate, rules: &GameRules) -> Result<(), SaveError> {
         let takes_states = rules.migrations.since(self.rules.attributes.version()).next().is_some();
-        let mut save = self.capture(host, None, Purpose::Reload { takes_states })?;
+        let (owners, purpose) =
+            (Vec::from_iter(self.owners_of(host)), Purpose::Reload { takes_states });
+        let mut save =
+            with(host, |host| host.read(|host| self.capture(host, owners, |_| true, purpose)))?;
         let new = Self { kinds: self.kinds.clone(), code: self.code.clone(), ..Self::new(rules) };
-        let mut registry = host.registry().clone();
+        let mut registry = host.registry_mut().clone();
         for key in self.rules.hooks().map(|it| it.key()) {
             registry.remove(key);
         }
@@ -164,19 +226,21 @@ impl Saver {
         #[allow(unused_mut, reason = "that depends on the features")]
         let (mut arrivals, loaded) = new.unpack(&mut save, &registry, now, Ids::Kept)?;
         #[cfg(feature = "crafting")]
-        for (owner, crafting) in &mut arrivals.crafting {
-            if let Some(old) = host.state_mut(*owner) {
-                *crafting = crafting.clone().stores_of(old);
+        with(host, |host| {
+            for (owner, crafting) in &mut arrivals.crafting {
+                if let Ok(old) = host.quietly(*owner) {
+                    *crafting = crafting.clone().stores_of(old);
+                }
             }
-        }
+        });
         arrivals.parents.clear();
         for kind in self.kinds.saved.iter().filter(|_| takes_states) {
-            save.owners.iter().for_each(|it| (kind.remove)(host, it.id));
+            save.owners.iter().for_each(|it| host.discard(it.id, kind.id));
         }
         rules.attributes.inherit(&self.rules.attributes);
         rules.register(&mut registry);
-        (*host.registry_mut(), *host.timeline_mut()?, *self) =
-            (registry, save.timeline.clock(), new);
+        with(host, |host| host.timeline_mut().map(|it| *it = save.timeline.clock()))?;
+        (*host.registry_mut(), *self) = (registry, new);
         Ok(arrivals.enter(host, &save.timeline, loaded).map(drop)?)
     }
 
@@ -288,85 +352,4 @@ enum Ids {
     Kept,
     /// One for each owner of the save, and who those that are not in it are.
     New(Vec<Owner>, BTreeMap<Owner, Owner>),
-}
-
-/// All that owners are to have. Nothing can go wrong with it any more.
-#[derive(Default)]
-struct Arrivals {
-    has_new_ids: bool,
-    /// With whether each is active.
-    owners: Vec<(Owner, bool, Hooks)>,
-    parents: Vec<(Owner, Owner)>,
-    sets: Vec<(Owner, HostedSet)>,
-    #[cfg(feature = "health")]
-    healths: Vec<(Owner, crate::Health)>,
-    #[cfg(feature = "status-effects")]
-    statuses: Vec<(Owner, crate::Statuses)>,
-    #[cfg(feature = "crafting")]
-    crafting: Vec<(Owner, crate::Crafting)>,
-    #[cfg(feature = "crafting")]
-    inventories: Vec<(Owner, crate::SlottedInventory)>,
-    #[cfg(feature = "crafting")]
-    purses: Vec<(Owner, crate::Purse)>,
-    states: Vec<(Owner, Pending)>,
-}
-
-impl Arrivals {
-    /// The host has the owners already.
-    #[allow(unused_mut, unused_variables, reason = "that depends on the features")]
-    fn enter(
-        mut self,
-        host: &mut PlainHost,
-        saved: &SavedTimeline,
-        mut loaded: Loaded,
-    ) -> Result<Loaded, ChainError> {
-        fn give<T: Clone + Send + Sync + 'static>(
-            host: &mut PlainHost,
-            all: Vec<(Owner, T)>,
-        ) -> Result<(), ChainError> {
-            all.into_iter().try_for_each(|(owner, state)| host.insert(owner, state))
-        }
-        type Settle = fn(&mut dyn HostMut, Owner) -> Result<(), ChainError>;
-        let (now, mut waits, mut unsettled) =
-            (host.timeline()?.now(), Vec::new(), Vec::<(Settle, Owner)>::new());
-        #[allow(unused_macros, reason = "that depends on the features")]
-        macro_rules! timed {
-            ($all:expr, $state:ty) => {
-                for (owner, state) in &mut $all {
-                    state.waits(*owner, now, &mut waits);
-                    unsettled.push((<$state>::settle, *owner));
-                }
-            };
-        }
-        #[cfg(feature = "health")]
-        timed!(self.healths, crate::Health);
-        #[cfg(feature = "status-effects")]
-        timed!(self.statuses, crate::Statuses);
-        #[cfg(feature = "crafting")]
-        timed!(self.crafting, crate::Crafting);
-        loaded.timers = host.timeline_mut()?.resume_with(saved, waits);
-        loaded.timers.sort_unstable();
-
-        for (owner, is_active, hooks) in self.owners {
-            host.set_active(owner, is_active)?;
-            let had_hooks = host.record(owner).is_some_and(|it| !it.hooks.as_slice().is_empty());
-            // To lend out its hooks makes reads below it dearer.
-            if had_hooks || !hooks.as_slice().is_empty() {
-                *host.hooks_mut(owner)? = hooks;
-            }
-        }
-        self.parents.into_iter().try_for_each(|(child, parent)| host.set_parent(child, parent))?;
-        give(host, self.sets)?;
-        #[cfg(feature = "health")]
-        give(host, self.healths)?;
-        #[cfg(feature = "status-effects")]
-        give(host, self.statuses)?;
-        #[cfg(feature = "crafting")]
-        give(host, self.crafting).and(give(host, self.inventories)).and(give(host, self.purses))?;
-        self.states
-            .into_iter()
-            .try_for_each(|(owner, give)| give(host, owner, self.has_new_ids.then_some(&loaded)))?;
-        unsettled.into_iter().try_for_each(|(settle, owner)| settle(host, owner))?;
-        Ok(loaded)
-    }
 }

@@ -5,6 +5,7 @@
 //! owner's state before it touches the host. So a load that fails has changed nothing. A reload is the
 //! same round trip, in memory.
 
+mod arrivals;
 mod capture;
 mod digest;
 #[cfg(not(target_family = "wasm"))]
@@ -33,7 +34,7 @@ pub use digest::Digest;
 pub use error::SaveError;
 pub use file::Save;
 pub(crate) use fingerprint::sections;
-pub use load::Loaded;
+pub use load::{Loaded, Scope};
 pub use names::Missing;
 pub use owner::SavedOwner;
 pub use state::SavedState;
@@ -45,7 +46,7 @@ use state::Kinds;
 
 type Code = dyn Fn(&mut SavedOwner<'_>) -> Result<(), Failure> + Send + Sync;
 
-/// Saves, loads, hashes and reloads the owners of a plain host, across every system that is compiled
+/// Saves, loads, hashes and reloads the owners of a host, across every system that is compiled
 /// in. Make one for a game's rules, and keep it.
 ///
 /// ```

@@ -2,12 +2,12 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use attributes_owner_chain::{ChainError, Owner, PlainHost};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Loaded, Saver};
+use crate::Parcel;
 #[cfg(feature = "crafting")]
 use crate::{Crafting, Inventory, Wallet};
 
@@ -28,8 +28,7 @@ pub trait SavedState: Any + Clone + Send + Sync + Serialize + DeserializeOwned {
 type AsStore = fn(Crafting) -> Crafting;
 
 /// State that has been read, and is yet to be given to its owner.
-pub(super) type Pending =
-    Box<dyn FnOnce(&mut PlainHost, Owner, Option<&Loaded>) -> Result<(), ChainError>>;
+pub(super) type Pending = Box<dyn FnOnce(Option<&Loaded>) -> Box<dyn Parcel>>;
 
 /// A type that is saved, with the type forgotten.
 #[derive(Clone)]
@@ -38,7 +37,6 @@ pub(super) struct Kind {
     pub(super) key: &'static str,
     pub(super) write: fn(&dyn Any) -> serde_json::Result<Value>,
     pub(super) read: fn(&Value) -> serde_json::Result<Pending>,
-    pub(super) remove: fn(&mut PlainHost, Owner),
     /// Makes it a crafter's inventory, and its wallet.
     #[cfg(feature = "crafting")]
     pub(super) as_store: [Option<AsStore>; 2],
@@ -71,12 +69,11 @@ impl Kinds {
             },
             read: |value| {
                 let mut state = T::deserialize(value)?;
-                Ok(Box::new(move |host, owner, loaded| {
+                Ok(Box::new(move |loaded| {
                     loaded.into_iter().for_each(|it| state.remap(it));
-                    host.insert(owner, state)
+                    Box::new(Some(state))
                 }))
             },
-            remove: |host, owner| _ = host.remove::<T>(owner),
             #[cfg(feature = "crafting")]
             as_store: [None; 2],
         }));

@@ -71,7 +71,7 @@ impl Operation<'_> {
         is_aura: bool,
     ) -> Result<Option<u64>, ChainError> {
         let now = self.host.timeline_mut()?.now();
-        let mut same = self.statuses(receiver)?.active.iter().filter(|it| it.rule == rule.id);
+        let mut same = self.peek(receiver)?.active.iter().filter(|it| it.rule == rule.id);
         let rivals = same.clone();
         let is_met = |it: &&Status| {
             rule.def.per == Per::Target || it.parts.iter().any(|part| part.source == source)

@@ -22,7 +22,7 @@ impl Operation<'_> {
         let is_ours = |rule: &StatusRule, part: &Part| {
             part.is_aura && part.source == Some(source.owner) && *rule.name == *aura.status
         };
-        let before = self.statuses(source)?.auras.get(aura.status).cloned().unwrap_or_default();
+        let before = self.peek(source)?.auras.get(aura.status).cloned().unwrap_or_default();
         let mut unseen = BTreeSet::from_iter(inside);
         for &owner in before.iter().filter(|owner| !unseen.contains(owner)) {
             if let Some(receiver) = self.host.read(|host| Receiver::find(host, owner))? {
@@ -44,6 +44,9 @@ impl Operation<'_> {
             if !matches!(outcome, StatusOutcome::Immune | StatusOutcome::Resisted) {
                 members.push(owner);
             }
+        }
+        if self.peek(source)?.auras.get(aura.status).map_or(&[][..], |it| it) == members {
+            return Ok(());
         }
         let auras = &mut self.statuses(source)?.auras;
         match members.is_empty() {
@@ -80,7 +83,7 @@ impl Operation<'_> {
     }
 
     pub(crate) fn end_auras(&mut self, source: &Receiver) -> Result<(), ChainError> {
-        let names = Vec::from_iter(self.statuses(source)?.auras.keys().cloned());
+        let names = Vec::from_iter(self.peek(source)?.auras.keys().cloned());
         names.iter().try_for_each(|name| self.set_aura(source, &Application::of(name), &[]))
     }
 }

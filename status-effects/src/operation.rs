@@ -98,6 +98,12 @@ impl Operation<'_> {
         self.host.writable(receiver.owner)
     }
 
+    /// The same, only to look at.
+    #[inline]
+    pub(crate) fn peek(&mut self, receiver: &Receiver) -> Result<&Statuses, ChainError> {
+        self.host.quietly(receiver.owner).map(|it| &*it)
+    }
+
     /// Removes the parts that `is_gone` picks, and says how many statuses lost any.
     pub(crate) fn remove_parts(
         &mut self,
@@ -213,7 +219,7 @@ impl Operation<'_> {
         rule: &StatusRule,
         id: u64,
     ) -> Result<(), ChainError> {
-        let statuses = self.statuses(receiver)?;
+        let statuses = self.peek(receiver)?;
         let ended = Status::new(id, rule.id);
         let status = statuses.place_of(id).map_or(&ended, |place| &statuses.active[place]);
         let standing = status.standing_on(receiver.owner, rule);

@@ -112,8 +112,10 @@ pub trait WriteStatuses: AsHostMut {
     fn set_immune(&mut self, owner: Owner, name: &str, is_immune: bool) -> Result<(), StatusError> {
         Operation::on(self.as_host_mut(), owner, |it, receiver| {
             receiver.rules.know_tag(name)?;
-            let immunities = &mut it.statuses(receiver)?.immunities;
-            _ = if is_immune { immunities.insert(name.into()) } else { immunities.remove(name) };
+            if it.peek(receiver)?.immunities.contains(name) != is_immune {
+                let all = &mut it.statuses(receiver)?.immunities;
+                _ = if is_immune { all.insert(name.into()) } else { all.remove(name) };
+            }
             Ok(())
         })
     }
@@ -150,7 +152,7 @@ pub trait WriteStatuses: AsHostMut {
         aura.validate()?;
         Operation::on(self.as_host_mut(), source, |it, receiver| {
             receiver.rules.find(aura.status)?;
-            let inside = if it.statuses(receiver)?.is_dead { &[] } else { inside };
+            let inside = if it.peek(receiver)?.is_dead { &[] } else { inside };
             Ok(it.set_aura(receiver, &aura.by(source), inside)?)
         })
     }

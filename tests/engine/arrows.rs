@@ -24,7 +24,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("crafting", &["document", "owner-chain"]),
     ("crafting-level", &["adapter-kit", "crafting"]),
     ("crafting-stats", &["adapter-kit", "crafting"]),
-    ("bevy", &["core", "owner-chain"]),
+    ("bevy", &["game-attributes"]),
     ("workbench", &["game-attributes", "document"]),
     ("cli", &["game-attributes", "document", "workbench"]),
 ];

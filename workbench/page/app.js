@@ -54,7 +54,7 @@ file.onchange = async () => {
     else toast("No owner in this save has attributes.");
     await refresh(false);
   } catch (error) {
-    toast(words(error));
+    toast(`${save.name}: ${words(error)}`);
   }
   file.value = "";
 };

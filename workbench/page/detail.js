@@ -69,7 +69,7 @@ async function drawPlot() {
     [ends[0].placeholder, ends[1].placeholder] = [readable(plot.from), readable(plot.to)];
     const svg = new DOMParser().parseFromString(plot.svg, "image/svg+xml").documentElement;
     svg.ariaLabel = `${attribute} against ${base.value}`;
-    fill("plot", [svg]);
+    fill("plot", [svg, ...plot.warnings.map((it) => h("p", { className: "error" }, it))]);
   } catch (error) {
     if (turn === latest.plot) fill("plot", [h("p", { className: "error" }, words(error))]);
   }

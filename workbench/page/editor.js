@@ -9,11 +9,11 @@ import { showStatus } from "./status.js";
 const dialog = find("editor", HTMLDialogElement);
 
 /**
- * @param {string} file
- * @param {number} depth How much of the field's path is that of its definition.
+ * @param {Path & { fields: Field[] }} definition
  * @param {Field} field
  */
-function row(file, depth, { path, text, line, is_chosen }) {
+function row({ file, path: { length: depth }, fields }, field) {
+  const { path, text, line, is_chosen } = field;
   const keys = path.slice(Math.min(depth, path.length - 1));
   const label = keys.map((key, index) => (/^\d+$/.test(key) ? `[${key}]` : index ? `.${key}` : key)).join("");
   const input = h("textarea", { rows: 1, spellcheck: false, defaultValue: text, autofocus: is_chosen });
@@ -27,14 +27,18 @@ function row(file, depth, { path, text, line, is_chosen }) {
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     const typed = input.value;
+    /** @type {[string[], string][]} */
+    const shown = fields.map((it) => [it.path, it.text]);
     try {
-      const status = await ask("edit", { file, path, was: input.defaultValue, text: typed });
+      const status = await ask("edit", { file, path, shown, text: typed });
       const saved = await ask("definition", { at: { file, path } });
-      input.defaultValue = saved.fields.find((it) => it.is_chosen)?.text ?? typed;
+      input.defaultValue = field.text = saved.fields.find((it) => it.is_chosen)?.text ?? typed;
       Object.assign(outcome, { className: "up", textContent: "Saved" });
       await showStatus(status);
     } catch (error) {
       Object.assign(outcome, { className: "error", textContent: words(error) });
+      const onclick = () => edit({ file, path: path.slice(0, depth) });
+      if (words(error).includes("changed on disk")) outcome.append(" ", h("button", { onclick }, "Show it as it is now"));
     }
   };
   return h(
@@ -56,7 +60,7 @@ export async function edit(at) {
     const found = at && (await ask("definition", { at }));
     const title =
       found && h("h2", {}, span("mono", found.path.join(".")), span("muted", baseName(found.file)));
-    fill("fields", [title, ...(found?.fields.map((it) => row(found.file, found.path.length, it)) ?? [])]);
+    fill("fields", [title, ...(found?.fields.map((it) => row(found, it)) ?? [])]);
     dialog.showModal();
     const first = dialog.querySelector("textarea[autofocus]") ?? dialog.querySelector("textarea");
     if (first instanceof HTMLTextAreaElement) {

@@ -120,10 +120,10 @@ interface Questions {
       from: number | null;
       to: number | null;
     },
-    { svg: string; from: number; to: number },
+    { svg: string; warnings: string[]; from: number; to: number },
   ];
   definition: [{ at: Place | Path }, Path & { fields: Field[] }];
-  edit: [Path & { was: string; text: string }, Status];
+  edit: [Path & { shown: [string[], string][]; text: string }, Status];
 }
 
 /** One of the two loadouts. */

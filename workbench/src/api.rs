@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::sheet::{detail, sheet};
 use crate::source::Locator;
-use crate::{Axis, Loadout, Sweep, Workbench, new_owner, problem_json};
+use crate::{Axis, Loadout, Sweep, Visit, Workbench, new_owner, problem_json};
 
 /// The list of owners has this many of a host's.
 const MAX_OWNERS: usize = 2_000;
@@ -40,7 +40,8 @@ pub(crate) enum Question {
     Edit {
         file: PathBuf,
         path: Vec<String>,
-        was: String,
+        /// The path and text of each value of its definition, as the page shows them.
+        shown: Vec<(Vec<String>, String)>,
         text: String,
     },
 }
@@ -76,29 +77,25 @@ impl Workbench {
                 Ok(subject.loadout.on(it, |it| detail(it, &attribute))?)
             }),
             Question::Plot { subjects, attribute, base, from, to } => {
-                let mut sweep = None;
-                for (name, Subject { owner, loadout }) in &subjects {
-                    self.read(owner, live, |it| {
-                        loadout.on(it, |it| {
-                            let mut all = sweep.take().map_or_else(
-                                || Sweep::new(it, &base, Axis { from, to, step: None }, POINTS),
-                                Ok,
-                            )?;
-                            all.add(name, it, std::slice::from_ref(&attribute))?;
-                            sweep = Some(all);
-                            Ok(())
-                        })
-                    })?;
-                }
-                let sweep = sweep.ok_or("there is nothing to plot")?;
-                Ok(
-                    json!({ "svg": sweep.to_svg(), "from": sweep.at.first(), "to": sweep.at.last() }),
-                )
+                let owners = |visit: &mut Visit<'_>| {
+                    subjects.iter().try_for_each(|(name, Subject { owner, loadout })| {
+                        self.read(owner, live, |it| loadout.on(it, |it| visit(name, it)))
+                    })
+                };
+                subjects.first().ok_or("there is nothing to plot")?;
+                let sweep =
+                    Sweep::new(owners, &[attribute], &base, Axis { from, to, step: None }, POINTS)?;
+                Ok(json!({
+                    "svg": sweep.to_svg(),
+                    "from": sweep.at.first(),
+                    "to": sweep.at.last(),
+                    "warnings": Value::from_iter(sweep.warnings()),
+                }))
             }
             Question::Definition { at } => self.source.as_ref().ok_or(NO_FILES)?.definition(&at),
-            Question::Edit { file, path, was, text } => {
+            Question::Edit { file, path, shown, text } => {
                 self.follow();
-                self.source.as_mut().ok_or(NO_FILES)?.edit(&file, &path, &was, &text)?;
+                self.source.as_mut().ok_or(NO_FILES)?.edit(&file, &path, &shown, &text)?;
                 self.follow();
                 Ok(self.status(live))
             }

@@ -61,6 +61,11 @@ impl Graph {
         Self { centre: Some(attribute.into()), ..self }
     }
 
+    /// The names of its nodes.
+    pub fn attributes(&self) -> impl Iterator<Item = &str> {
+        self.nodes.iter().map(|it| &*it.name)
+    }
+
     /// `attribute`, and then its inputs or else its readers, the nearest first.
     pub(crate) fn reach<'a>(
         &'a self,

@@ -18,7 +18,7 @@ mod workbench;
 pub use graph::Graph;
 pub use json::{explanation_json, problem_json};
 pub use loadout::{Attach, Loadout, new_owner, open_save};
-pub use sweep::{Axis, Series, Sweep};
+pub use sweep::{Axis, Sweep, Visit};
 pub use workbench::Workbench;
 
 #[cfg(doctest)]

@@ -103,37 +103,53 @@ impl Source {
         Ok(json!({ "file": file.path().display().to_string(), "path": own, "fields": fields }))
     }
 
-    /// Writes `text` in the place of a value that `was` another, if the rules are valid with that.
+    /// Writes `text` in the place of a value, if the rules are valid with that and all of its definition is as it
+    /// was `shown`. The value alone would not tell: a line added to a list moves another into its place.
     pub(crate) fn edit(
         &mut self,
         file: &Path,
         path: &[String],
-        was: &str,
+        shown: &[(Vec<String>, String)],
         text: &str,
     ) -> Result<(), Failure> {
         if !self.problems.is_empty() {
             return Err("the files on disk have problems: fix those first".into());
         }
-        let old = self.file(file)?.root().at(path).filter(|it| text_of(it).as_deref() == Some(was));
-        let is_a_string = matches!(
-            old.ok_or("this has been changed on disk meanwhile")?.value(),
-            Value::String(_)
-        );
-        let typed = Node::parse("typed.toml", format!("it = {text}").as_bytes())
-            .ok()
-            .filter(|_| !text.contains(['#', '\n']));
+        let root = self.file(file)?.root();
+        let is_as_shown =
+            shown.iter().all(|(path, text)| root.at(path).and_then(text_of).as_ref() == Some(text));
+        let (own, mut count) = (&path[..definition_length(path).min(path.len())], 0);
+        root.at(own).into_iter().for_each(|it| {
+            walk(it, &mut Vec::new(), &mut |_, node| {
+                (count += usize::from(text_of(node).is_some()), true).1
+            });
+        });
+        let is_whole = count.min(MAX_FIELDS) == shown.len().min(MAX_FIELDS);
+        let old = root
+            .at(path)
+            .filter(|_| is_as_shown && is_whole && shown.iter().any(|it| it.0 == path));
+        let old = old.ok_or("this definition has been changed on disk meanwhile")?;
+        // The game alone knows what its `meta` must be, so text there stays text.
+        let is_a_string = matches!(old.value(), Value::String(_));
+        let typed =
+            Node::parse("typed.toml", format!("it = {text}").as_bytes()).ok().filter(|_| {
+                !text.contains(['#', '\n']) && !path.iter().any(|it| it == "meta" && is_a_string)
+            });
         let plain = typed.as_ref().and_then(|it| it.get("it")).filter(|it| {
             matches!(it.value(), Value::Integer(_) | Value::Float(_) | Value::Bool(_))
         });
         let mut copy = self.copy.clone();
-        copy.edit(file, |file| match plain {
-            _ if is_a_string => file.rename(&Renaming {
-                keys: Vec::new(),
-                strings: vec![(path.to_vec(), text.into())],
-            }),
-            Some(plain) => file.set(path, plain),
-            None => file.set(path, &Value::String(text.trim().into()).into()),
-        })?;
+        // Where only text will do, such as a description, a number is text.
+        if plain.is_none_or(|plain| copy.edit(file, |file| file.set(path, plain)).is_err()) {
+            copy = self.copy.clone();
+            copy.edit(file, |file| match old.value() {
+                Value::String(_) => file.rename(&Renaming {
+                    keys: Vec::new(),
+                    strings: vec![(path.to_vec(), text.into())],
+                }),
+                _ => file.set(path, &Value::String(text.trim().into()).into()),
+            })?;
+        }
         Ok(copy.write()?)
     }
 

@@ -17,97 +17,146 @@ pub struct Axis {
     pub step: Option<f64>,
 }
 
+/// Is shown an owner, with what columns and legends are to call it.
+pub type Visit<'a> = dyn FnMut(&str, Reader<'_>) -> Result<(), Failure> + 'a;
+
 /// The values of some attributes, of some owners, as one base varies.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Sweep {
     /// The name of the attribute whose base varies.
-    pub base: String,
+    pub(crate) base: String,
     /// The values that it takes.
-    pub at: Vec<f64>,
-    /// What follows from each.
-    pub series: Vec<Series>,
+    pub(crate) at: Vec<f64>,
+    pub(crate) series: Vec<Series>,
 }
 
 /// The values of one attribute of one owner.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Series {
-    /// The name of the attribute.
-    pub attribute: String,
-    /// What the owner was called.
-    pub owner: String,
+pub(crate) struct Series {
+    attribute: String,
+    owner: String,
     /// One for each value of the base.
-    pub values: Vec<f64>,
+    pub(crate) values: Vec<f64>,
     /// The base and the value as they are.
-    pub present: [f64; 2],
+    pub(crate) present: [f64; 2],
+    /// Each value of the base at which a formula goes wrong, and how.
+    faults: Vec<(f64, String)>,
 }
 
-impl Sweep {
-    /// A sweep with no series yet, whose axis suits `owner` and by default has about so many `points`.
-    ///
-    /// # Errors
-    ///
-    /// If the attribute is unknown, or the axis has no points or more than 100,000.
-    pub fn new(owner: Reader<'_>, base: &str, axis: Axis, points: u32) -> Result<Self, Failure> {
-        let (now, [min, max]) = (owner.base(base)?, owner.rules().bounds(base)?);
-        let reach = if now == 0.0 {
-            100.0
-        } else {
-            round_up(now.abs() * 2.0).max(if now.fract() == 0.0 { 20.0 } else { 1.0 })
+impl Axis {
+    /// Its points, about so many by default, for an attribute with these bounds whose bases are now these.
+    fn points(
+        self,
+        bases: &[f64],
+        [min, max]: [Option<f64>; 2],
+        count: u32,
+    ) -> Result<Vec<f64>, String> {
+        let (axis, largest) = (self, bases.iter().fold(0.0, |most, it| it.abs().max(most)));
+        let is_whole = bases.iter().all(|it| it.fract() == 0.0);
+        let reach = match largest {
+            0.0 => 100.0,
+            _ => round_up(largest * 2.0).max(if is_whole { 20.0 } else { 1.0 }),
         };
         // A bound that is only there to stop an overflow is no use as an end.
         let near = |bound: &f64| bound.abs() <= reach * 100.0;
-        let from = axis.from.or(min.filter(near)).unwrap_or(if now < 0.0 { -reach } else { 0.0 });
+        let from = axis.from.or(min.filter(near)).unwrap_or(if bases.iter().any(|&it| it < 0.0) {
+            -reach
+        } else {
+            0.0
+        });
         let from = if axis.from.is_none() && axis.to.is_some_and(|to| to < from) {
             axis.to.unwrap_or(from) - reach
         } else {
             from
         };
-        let to =
-            axis.to.or(max.filter(|it| near(it) && *it > from)).unwrap_or(from.max(0.0) + reach);
-        let step = axis
-            .step
-            .unwrap_or_else(|| round_up((to - from) / f64::from(points)).max(f64::MIN_POSITIVE));
-        let steps = match (to - from) / step {
-            _ if to < from => Err(format!("`{base}` cannot go up from {from} to {to}")),
+        let to = axis.to.or(max.filter(|it| near(it) && *it > from)).unwrap_or(if from < reach {
+            reach
+        } else {
+            from + reach
+        });
+        let round = round_up((to - from) / f64::from(count)).max(f64::MIN_POSITIVE);
+        // There is no level 1.2.
+        let step =
+            axis.step.unwrap_or(if is_whole && round >= 0.2 { round.max(1.0) } else { round });
+        // A step of our choosing lands on round numbers.
+        let origin = if axis.step.is_some() { from } else { (from / step + 1e-9).floor() * step };
+        let steps = match (to - origin) / step {
+            _ if to < from => Err(format!("a base cannot go up from {from} to {to}")),
             _ if step <= 0.0 => Err("the step must be above 0".into()),
+            _ if to == from => return Ok(vec![from]),
             steps if steps < MAX_POINTS => Ok((steps - 1e-9).ceil().max(0.0) as u32),
             _ => Err(format!("that is more points than the limit of {MAX_POINTS}")),
         }?;
-        let at = (0..steps).map(|it| tidy(from + f64::from(it) * step, step)).chain([to]);
-        Ok(Self { base: base.into(), at: at.collect(), series: Vec::new() })
+        let between = (1..steps).map(|it| tidy(origin + f64::from(it) * step, step));
+        Ok([from].into_iter().chain(between).chain([to]).collect())
     }
+}
 
-    /// Adds a series for each of `attributes` of an owner, which the columns and the legend call `name`.
+impl Sweep {
+    /// The sweep of `attributes` for each owner that `owners` shows. That is called twice, since the axis
+    /// must suit them all. By default it has about so many `points`.
     ///
     /// # Errors
     ///
-    /// If an attribute is unknown, or the base is derived.
-    pub fn add(
-        &mut self,
-        name: &str,
-        owner: Reader<'_>,
+    /// If an attribute is unknown, the base is derived, or the axis has no points or more than 100,000.
+    pub fn new(
+        owners: impl Fn(&mut Visit<'_>) -> Result<(), Failure>,
         attributes: &[String],
-    ) -> Result<(), Error> {
+        base: &str,
+        axis: Axis,
+        points: u32,
+    ) -> Result<Self, Failure> {
+        let (mut bases, mut bounds) = (Vec::new(), [None; 2]);
+        owners(&mut |_, owner| {
+            bounds = owner.rules().bounds(base)?;
+            Ok(owner.base(base).map(|it| bases.push(it))?)
+        })?;
+        let at = axis.points(&bases, bounds, points)?;
+        let mut sweep = Self { base: base.into(), at, series: Vec::new() };
+        owners(&mut |name, owner| Ok(sweep.add(name, owner, attributes)?))?;
+        Ok(sweep)
+    }
+
+    fn add(&mut self, name: &str, owner: Reader<'_>, attributes: &[String]) -> Result<(), Error> {
         let series = |attribute: &String| {
-            let present = [owner.base(&self.base)?, owner.get(attribute)?];
             Ok(Series {
                 attribute: attribute.clone(),
                 owner: name.into(),
                 values: Vec::new(),
-                present,
+                present: [owner.base(&self.base)?, owner.get(attribute)?],
+                faults: Vec::new(),
             })
         };
         let mut all = attributes.iter().map(series).collect::<Result<Vec<_>, Error>>()?;
         for &base in &self.at {
             let preview = owner.preview(|set| set.set_base(&self.base, base))?;
-            for series in &mut all {
-                series.values.push(preview.after().get(&series.attribute)?);
+            for Series { attribute, values, faults, .. } in &mut all {
+                values.push(preview.after().get(&*attribute)?);
+                faults.extend(
+                    preview.after().faults(&*attribute)?.first().map(|it| (base, it.to_string())),
+                );
             }
         }
         self.series.append(&mut all);
         Ok(())
+    }
+
+    /// One for each series in which a formula goes wrong, since the value that stands in looks like any other.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.series.iter().filter_map(|series| {
+            let ((at, fault), rest) = series.faults.split_first()?;
+            let more = if rest.is_empty() {
+                String::new()
+            } else {
+                format!(", and at {} more", rest.len())
+            };
+            Some(format!(
+                "{} is faulty where `{}` is {}{more}: {fault}",
+                series.heading(),
+                self.base,
+                readable(*at)
+            ))
+        })
     }
 
     /// The headings, and then a row for each value of the base, with its numbers as `show` writes them.
@@ -146,7 +195,12 @@ impl Sweep {
 
 impl Series {
     pub(crate) fn heading(&self) -> String {
-        format!("{} ({})", self.attribute, self.owner.replace(char::is_control, " "))
+        // XML has no place for the last two, and the others would turn the text around them.
+        let is_unfit = |it: char| {
+            it.is_control()
+                || matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        };
+        format!("{} ({})", self.attribute, self.owner.replace(is_unfit, " "))
     }
 }
 

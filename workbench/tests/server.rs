@@ -37,9 +37,9 @@ impl Game {
         let client =
             thread::spawn(move || std::io::read_to_string(Read::by_ref(&mut stream)).unwrap());
         while !client.is_finished() {
-            self.workbench
-                .answer(&self.host)
-                .map(|rules| self.saver.reload(&mut self.host, rules).unwrap());
+            if let Some(rules) = self.workbench.answer(&self.host) {
+                self.saver.reload(&mut self.host, rules).unwrap();
+            }
             thread::yield_now();
         }
         let response = client.join().unwrap();
@@ -55,7 +55,7 @@ impl Game {
 
     fn edit(&mut self, file: &str, name: &str, was: &str, text: &str) -> Result<Value, String> {
         let file = self.folder.path().join(file);
-        self.ask(json!({ "ask": "edit", "file": file, "path": ["attributes", name], "was": was, "text": text }))
+        self.ask(json!({ "ask": "edit", "file": file, "path": ["attributes", name], "shown": [[["attributes", name], was]], "text": text }))
     }
 
     fn read(&self, file: &str) -> String {
@@ -123,4 +123,31 @@ fn an_edit_changes_one_value_of_a_file_that_was_loaded_or_nothing() {
     game.edit("rules.toml", "might", "10", "12.5").unwrap();
     game.edit("rules.toml", "attack", "might * 2", "might + 35%").unwrap();
     assert_eq!(game.read("rules.toml"), RULES.replace("10", "12.5").replace("* 2", "+ 35%"));
+}
+
+#[test]
+fn an_edit_never_lands_on_a_value_that_has_moved_into_the_place_of_the_one_shown() {
+    let mut game = Game::new();
+    let file = game.folder.path().join("rules.toml");
+    let rules = |first| {
+        format!(
+            "bundles.ring.modifiers = [{first}{{ attribute = 'might', value = 5 }}]\nattributes = {{ might = 1, luck = 1 }}"
+        )
+    };
+    let path = |key| json!(["bundles", "ring", "modifiers", "0", key]);
+    let shown = json!([[path("attribute"), "might"], [path("value"), "5"]]);
+    let edit =
+        json!({ "ask": "edit", "file": file, "path": path("value"), "shown": shown, "text": "9" });
+    for first in [
+        "{ attribute = 'luck', value = 5 }, ",
+        "{ attribute = 'might', value = 5, when = 'luck' }, ",
+    ] {
+        fs::write(&file, rules(first)).unwrap();
+        assert!(game.ask(edit.clone()).unwrap_err().contains("changed on disk"));
+    }
+    fs::write(&file, rules("")).unwrap();
+    game.ask(edit).unwrap();
+    game.edit("rules.toml", "luck", "1", "might * 2").unwrap();
+    game.edit("rules.toml", "luck", "might * 2", "1").unwrap();
+    assert_eq!(game.read("rules.toml"), rules("").replace('5', "9"));
 }

@@ -208,6 +208,7 @@ impl<'a> Reader<'a> {
     /// # Errors
     ///
     /// [`Error::NotASet`].
+    #[allow(clippy::type_complexity, reason = "it is what a set gives")]
     pub fn attachments(&self) -> Result<Vec<(Attachment, Option<&'a str>, &'a Bundle)>, Error> {
         Ok(self.set()?.attachments().collect())
     }

@@ -50,8 +50,15 @@ impl Rules {
     }
 }
 
-/// Whether the model gives the same with `value` as without, beside any one other modifier.
-fn is_neutral(Modifier { model, tag, .. }: &Modifier, value: f64) -> bool {
+/// Whether the model gives the same with `value` as without, and another with a number near it. A model that
+/// gives the same for all of those has a bound or a step of its own, past which any may count.
+fn is_neutral(modifier: &Modifier, value: f64) -> bool {
+    is_unnoticed(modifier, value)
+        && [value - 1e-3, value + 1e-3].into_iter().any(|it| !is_unnoticed(modifier, it))
+}
+
+/// Whether `value` changes nothing at some bases of all sizes, beside any one other modifier.
+fn is_unnoticed(Modifier { model, tag, .. }: &Modifier, value: f64) -> bool {
     let others = model
         .tags
         .iter()
@@ -63,8 +70,9 @@ fn is_neutral(Modifier { model, tag, .. }: &Modifier, value: f64) -> bool {
             let mut both = Vec::from_iter(other.into_iter().chain([Term::new(*tag, value)]));
             both.sort_by(Term::order);
             let is_same = |base| {
-                (model.run(base, &both, &()) - model.run(base, other.as_slice(), &())).abs() < 1e-13
+                let without = model.run(base, other.as_slice(), &());
+                (model.run(base, &both, &()) - without).abs() < 1e-13 * without.abs().max(1.0)
             };
-            [-3.0, 0.0, 0.5, 11.0].into_iter().all(is_same)
+            [-3e5, -3.0, 0.0, 0.5, 11.0, 70.0, 300.0, 2e3, 1e6].into_iter().all(is_same)
         })
 }

@@ -17,6 +17,7 @@ mod modifier;
 mod order;
 mod ordered;
 mod outline;
+mod typed;
 mod vocabulary;
 mod warnings;
 
@@ -175,6 +176,15 @@ impl Rules {
     pub fn bounds(&self, attribute: impl ToAttribute) -> Result<[Option<f64>; 2], Error> {
         let rule = self.0.vocabulary.rule(self.node(attribute)?);
         Ok([&rule.min, &rule.max].map(|bound| bound.as_ref()?.as_number()))
+    }
+
+    /// How an attribute is made whole, if it is.
+    ///
+    /// # Errors
+    ///
+    /// As [`bounds`](Self::bounds).
+    pub fn rounding(&self, attribute: impl ToAttribute) -> Result<Option<crate::Round>, Error> {
+        Ok(self.0.vocabulary.rule(self.node(attribute)?).round)
     }
 
     /// The name of each attribute whose definition says which clients are told of it, and that.

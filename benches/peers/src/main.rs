@@ -5,6 +5,7 @@ mod contenders;
 mod crafting;
 mod hits;
 mod hosts;
+mod plugin;
 mod rows;
 mod saves;
 mod season6;
@@ -45,6 +46,9 @@ struct Cli {
     /// Time checkpoints, saves, reloads and deltas
     #[arg(long, group = "other", conflicts_with = "row")]
     saves: bool,
+    /// Time the two frame rows through the systems of a Bevy app
+    #[arg(long, group = "other", conflicts_with = "row")]
+    bevy: bool,
     /// Time game-attributes alone on the Season 6 rules in this folder
     #[arg(long, value_name = "FOLDER", group = "other", conflicts_with = "row")]
     season6: Option<PathBuf>,
@@ -61,6 +65,7 @@ fn main() {
         None if cli.statuses => statuses::measure(),
         None if cli.crafting => crafting::measure(),
         None if cli.saves => saves::measure(),
+        None if cli.bevy => plugin::measure(),
         None if cli.hosts => hosts::measure(),
         None => side_by_side(if cli.row.is_empty() {
             clap::ValueEnum::value_variants()

@@ -9,7 +9,7 @@ use crate::sheet::Stat;
 use crate::timing::{Sampler, bytes_kept, elapsed, per_operation};
 
 /// How many characters a frame has.
-const CROWD: usize = 10_000;
+pub const CROWD: usize = 10_000;
 /// How many characters `spawn` and `bytes` take the mean of.
 const PARTY: usize = 1_000;
 
@@ -108,7 +108,7 @@ pub fn spawned<C: Contender>(count: usize) -> C {
 }
 
 /// A strength that differs from that of the last few dozen turns, so no write is a no-op.
-fn strength(turn: usize) -> f32 {
+pub fn strength(turn: usize) -> f32 {
     (21 + turn % 64) as f32
 }
 

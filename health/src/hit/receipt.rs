@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Deref;
 
+use attributes_document::readable;
+
 use serde::{Deserialize, Serialize};
 
 use crate::HealReceipt;
@@ -171,15 +173,27 @@ impl Deref for HitReceipt {
 
 impl fmt::Display for Impact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.amount)?;
+        write!(f, "{}", readable(self.amount))?;
         for HitStep { stage, rule, after, is_clamped, .. } in self.steps() {
             let name = rule.map_or(format!("{stage:?}").to_lowercase(), |key| format!("`{key}`"));
-            write!(f, " -> {after} ({name}{})", if is_clamped { ", clamped" } else { "" })?;
+            write!(
+                f,
+                " -> {} ({name}{})",
+                readable(after),
+                if is_clamped { ", clamped" } else { "" }
+            )?;
         }
         match self.outcome {
             HitOutcome::Landed if self.is_fatal => f.write_str(": fatal"),
             HitOutcome::Landed => Ok(()),
             other => write!(f, ": {}", format!("{other:?}").to_lowercase()),
         }
+    }
+}
+
+/// As that of its [`Impact`].
+impl fmt::Display for HitReceipt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.impact.fmt(f)
     }
 }

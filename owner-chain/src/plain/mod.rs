@@ -197,6 +197,11 @@ impl PlainHost {
         self.states_mut()?.remove(owner)
     }
 
+    /// The same by the id of the type, without giving it back.
+    pub fn remove_by_type(&mut self, owner: Owner, kind: TypeId) {
+        self.column_mut(kind).into_iter().for_each(|column| column.discard(owner));
+    }
+
     /// An owner's state of the type `T`, to change.
     pub fn state_mut<T: Any>(&mut self, owner: Owner) -> Option<&mut T> {
         <dyn HostMut>::state_mut(self, owner)

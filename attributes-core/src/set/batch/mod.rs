@@ -2,10 +2,12 @@
 
 mod links;
 
+use std::any::TypeId;
 use std::cell::Cell;
 
 use attributes_document::Text;
 use attributes_owner_chain::{Hook, HostMut, Owner};
+use smallvec::SmallVec;
 
 use super::attachments::Attached;
 use super::{Attachment, AttributeSet};
@@ -37,6 +39,8 @@ enum Change {
         node: NodeId,
         before: f64,
         was_written: bool,
+        /// Whether the write left everything as it was.
+        is_void: bool,
     },
     Attached(Attachment),
     Detached(Attached),
@@ -198,8 +202,22 @@ impl Batch<'_> {
         writes: impl FnOnce(&mut Batch<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         scratch::with(&DONE, |done| {
-            Batch { place: Place::Hosted(host, owner), done }.commit(writes)
+            let batch = Batch { place: Place::Hosted(host, owner), done };
+            batch.commit(|batch| writes(batch).inspect(|_| batch.note_changes()))
         })
+    }
+
+    /// Sets are borrowed quietly, since a batch may yet be undone.
+    #[inline]
+    fn note_changes(&mut self) {
+        let Place::Hosted(host, own) = &mut self.place else { return };
+        for change in self.done.iter() {
+            match *change {
+                Change::Base { is_void: true, .. } => {}
+                Change::Link { owner, .. } => host.note_change(owner, TypeId::of::<HostedSet>()),
+                _ => host.note_change(*own, TypeId::of::<HostedSet>()),
+            }
+        }
     }
 
     /// Each base that was written since any restore and `is_wanted`, with what it was at first, in
@@ -207,13 +225,14 @@ impl Batch<'_> {
     pub(crate) fn bases_before(
         &mut self,
         is_wanted: impl Fn(&AttributeRule) -> bool,
-    ) -> Result<Vec<(NodeId, f64)>, Error> {
+    ) -> Result<SmallVec<[(NodeId, f64); 4]>, Error> {
+        let is_alone = self.done.len() == 1;
         let (set, mut seen) = (self.place.set(None)?, foldhash::HashSet::default());
         let since =
             self.done.rsplit(|it| matches!(it, Change::Restored { .. })).next().unwrap_or_default();
         let bases = since.iter().filter_map(|change| match *change {
             Change::Base { node, before, .. } if is_wanted(set.cache.rule(node)) => {
-                seen.insert(node).then_some((node, before))
+                (is_alone || seen.insert(node)).then_some((node, before))
             }
             _ => None,
         });
@@ -262,7 +281,8 @@ impl Batch<'_> {
         let node = set.node(attribute)?;
         let was_written = set.cache.is_written(node);
         let before = set.change_base(node, change)?;
-        self.done.push(Change::Base { node, before, was_written });
+        let is_void = was_written && before == set.cache.stored_base(node);
+        self.done.push(Change::Base { node, before, was_written, is_void });
         Ok(())
     }
 
@@ -306,7 +326,9 @@ impl Place<'_> {
             Self::Alone(_) => Err(Error::NoHost),
             Self::Hosted(host, own) => {
                 let owner = other.unwrap_or(*own);
-                host.state_mut::<HostedSet>(owner).map(|it| &mut it.0).ok_or(Error::NotASet(owner))
+                host.quietly::<HostedSet>(owner)
+                    .map(|it| &mut it.0)
+                    .map_err(|_| Error::NotASet(owner))
             }
         }
     }
