@@ -55,7 +55,7 @@ fn main() -> Result<(), Failure> {
 
 fn fight(save_at: Option<u64>) -> Result<String, Failure> {
     let rules = GameRules::load(RULES)?;
-    rules.attributes.require(Attr::ALL)?;
+    rules.require(Attr::ALL)?;
     let (saver, mut arena) = (Saver::new(&rules).state::<WindUp>(), Arena::new(&rules)?);
     let pair = [arena.fighters[0].0, arena.fighters[1].0];
     while arena.now()? < TIME_LIMIT && arena.all_stand()? {

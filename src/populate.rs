@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 
-use attributes_owner_chain::{ChainError, Hooks, HostMut, Owner, PlainHost, Registry};
+use attributes_owner_chain::{ChainError, Hooks, Host, HostMut, Owner, PlainHost, Registry};
 
 /// A host whose owners can be given state. With it, a host of the game's own can be
 /// [outfitted](crate::Outfit::give), loaded into and reloaded.
@@ -13,7 +13,18 @@ pub trait Populate {
     /// Calls `work` once, with this as a host.
     fn lend(&mut self, work: &mut dyn FnMut(&mut dyn HostMut));
 
-    /// Every owner that has hooks, or state of ours.
+    /// What `work` makes of this as a host.
+    ///
+    /// # Panics
+    ///
+    /// If [`lend`](Self::lend) does not call its argument.
+    fn with_host<T>(&mut self, work: impl FnOnce(&mut dyn HostMut) -> T) -> T {
+        let (mut work, mut result) = (Some(work), None);
+        self.lend(&mut |host| result = work.take().map(|work| work(host)));
+        result.expect("`Populate::lend` must call its argument once")
+    }
+
+    /// Every owner that has hooks or state of ours, even one that the host hides.
     fn all_owners(&mut self) -> Vec<Owner>;
 
     /// The game's keyed code, to change.
@@ -22,11 +33,14 @@ pub trait Populate {
     /// The hooks of an owner, to change.
     fn hooks_mut(&mut self, owner: Owner) -> Result<&mut Hooks, ChainError>;
 
+    /// Gives an owner these hooks, in place of any.
+    fn set_hooks(&mut self, owner: Owner, hooks: Hooks) -> Result<(), ChainError>;
+
     /// Sets an owner's own flag.
     fn set_active(&mut self, owner: Owner, is_active: bool) -> Result<(), ChainError>;
 
-    /// Gives `child` a parent.
-    fn adopt(&mut self, parent: Owner, child: Owner) -> Result<(), ChainError>;
+    /// Gives `child` a parent, or none.
+    fn adopt(&mut self, parent: Option<Owner>, child: Owner) -> Result<(), ChainError>;
 
     /// Gives an owner the state in `parcel`, in place of any of its type. It is of a type that the host shows.
     fn put(&mut self, owner: Owner, parcel: &mut dyn Parcel) -> Result<(), ChainError>;
@@ -75,7 +89,16 @@ impl Populate for PlainHost {
         self.set_active(owner, is_active)
     }
 
-    fn adopt(&mut self, parent: Owner, child: Owner) -> Result<(), ChainError> {
+    fn set_hooks(&mut self, owner: Owner, hooks: Hooks) -> Result<(), ChainError> {
+        let old = self.record(owner).ok_or(ChainError::NoOwner(owner))?.hooks;
+        // To lend out its hooks makes reads below it dearer.
+        if !(old.as_slice().is_empty() && hooks.as_slice().is_empty()) {
+            *self.hooks_mut(owner)? = hooks;
+        }
+        Ok(())
+    }
+
+    fn adopt(&mut self, parent: Option<Owner>, child: Owner) -> Result<(), ChainError> {
         self.set_parent(child, parent)
     }
 
@@ -87,12 +110,4 @@ impl Populate for PlainHost {
     fn discard(&mut self, owner: Owner, kind: TypeId) {
         self.remove_by_type(owner, kind);
     }
-}
-
-/// What `work` makes of a host.
-#[cfg(feature = "saves")]
-pub(crate) fn with<T>(host: &mut impl Populate, work: impl FnOnce(&mut dyn HostMut) -> T) -> T {
-    let (mut work, mut result) = (Some(work), None);
-    host.lend(&mut |host| result = work.take().map(|work| work(host)));
-    result.expect("`Populate::lend` must call its argument once")
 }

@@ -161,6 +161,18 @@ impl GameRules {
         problems.or(rules)
     }
 
+    /// Checks that these rules have all the attributes that a game's code names.
+    ///
+    /// # Errors
+    ///
+    /// As [`Rules::require`].
+    pub fn require(
+        &self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<(), Problems> {
+        self.attributes.require(names)
+    }
+
     /// An adapter that the rules define, as a hook whose key is its name.
     ///
     /// # Errors

@@ -2,28 +2,33 @@
 
 use std::any::TypeId;
 
+use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_ecs::system::SystemState;
-use game_attributes::{ChainError, Hooks, Host, HostMut, Owner, Parcel, Populate, Registry};
+use game_attributes::{ChainError, Hooks, HostMut, Owner, Parcel, Populate, Registry};
 
 use crate::components::with_stored_types;
+use crate::lent::{LentOwners, ReadWrite};
 use crate::{
-    Declared, HookRegistry, OwnerHooks, OwnersMut, Stored, entity_of, events, try_set_parent,
+    Declared, HookRegistry, OwnerHooks, OwnersMut, Stored, ToOwner, entity_of, events,
+    try_set_parent,
 };
 
 /// Operates on the owners of a `World` outside a system.
 pub trait WorldOwners {
     /// What `work` makes of the owners, seeing what the plugin [declares](crate::AttributesPlugin::declare).
-    /// Then their events are sent. To read, call `read` on the host.
-    fn with_owners<T>(&mut self, work: impl FnOnce(&mut dyn HostMut) -> T) -> T;
+    /// Then their events are sent.
+    fn with_owners<T>(&mut self, work: impl FnOnce(&mut LentOwners<'_>) -> T) -> T;
 }
 
 impl WorldOwners for World {
-    fn with_owners<T>(&mut self, work: impl FnOnce(&mut dyn HostMut) -> T) -> T {
+    fn with_owners<T>(&mut self, work: impl FnOnce(&mut LentOwners<'_>) -> T) -> T {
         let (mut work, mut result) = (Some(work), None);
-        Whole(self).lend(&mut |host| result = work.take().map(|work| work(host)));
+        Access::lend(self, &mut |host| {
+            result = work.take().map(|work| work(&mut LentOwners(host)))
+        });
         events::deliver(self);
         result.expect("`lend` calls its argument")
     }
@@ -48,17 +53,25 @@ impl Access {
         }
     }
 
+    fn lend(world: &mut World, work: &mut dyn FnMut(&mut dyn ReadWrite)) {
+        let Self { make, kept, .. } = Self::of(world);
+        let (make, kept) = (*make, kept.take());
+        let mut lender = kept.unwrap_or_else(|| make(world));
+        lender.lend(world, work);
+        Self::of(world).kept = Some(lender);
+    }
+
     fn of(world: &mut World) -> &mut Self {
         world.get_resource_or_insert_with(Self::new::<(), ()>).into_inner()
     }
 }
 
 trait Lender: Send + Sync {
-    fn lend(&mut self, world: &mut World, work: &mut dyn FnMut(&mut dyn HostMut));
+    fn lend(&mut self, world: &mut World, work: &mut dyn FnMut(&mut dyn ReadWrite));
 }
 
 impl<D: Declared, F: QueryFilter> Lender for SystemState<OwnersMut<'static, 'static, D, F>> {
-    fn lend(&mut self, world: &mut World, work: &mut dyn FnMut(&mut dyn HostMut)) {
+    fn lend(&mut self, world: &mut World, work: &mut dyn FnMut(&mut dyn ReadWrite)) {
         work(&mut self.get_mut(world).expect("queries and optional resources are always valid"));
     }
 }
@@ -74,9 +87,10 @@ impl Whole<'_> {
 
 macro_rules! stored {
     ($($(#[$feature:meta])? $query:ident: $state:ty,)+) => {
-        fn each_owner(host: &dyn Host, visit: &mut dyn FnMut(Owner)) {
-            _ = host.each_owner_with(TypeId::of::<Hooks>(), visit);
-            $($(#[$feature])? { _ = host.each_owner_with(TypeId::of::<$state>(), visit); })+
+        fn our_components(world: &World) -> impl Iterator<Item = ComponentId> {
+            [world.component_id::<OwnerHooks>(), $($(#[$feature])? world.component_id::<Stored<$state>>(),)+]
+                .into_iter()
+                .flatten()
         }
 
         fn put(entity: &mut EntityWorldMut<'_>, parcel: &mut dyn Parcel) {
@@ -93,19 +107,17 @@ with_stored_types!(stored);
 
 impl Populate for Whole<'_> {
     fn lend(&mut self, work: &mut dyn FnMut(&mut dyn HostMut)) {
-        let Access { make, kept, .. } = Access::of(self.0);
-        let (make, kept) = (*make, kept.take());
-        let mut lender = kept.unwrap_or_else(|| make(self.0));
-        lender.lend(self.0, work);
-        Access::of(self.0).kept = Some(lender);
+        Access::lend(self.0, &mut |host| work(host));
     }
 
     fn all_owners(&mut self) -> Vec<Owner> {
-        let mut all = Vec::new();
-        self.lend(&mut |host| host.read(|host| each_owner(host, &mut |it| all.push(it))));
-        all.sort_unstable();
-        all.dedup();
-        all
+        // A query would pass over those that a component of the game's disables.
+        let tables = self
+            .0
+            .archetypes()
+            .iter()
+            .filter(|it| our_components(self.0).any(|id| it.contains(id)));
+        tables.flat_map(|it| it.entities()).map(|it| it.id().owner()).collect()
     }
 
     fn registry_mut(&mut self) -> &mut Registry {
@@ -131,7 +143,19 @@ impl Populate for Whole<'_> {
         Ok(())
     }
 
-    fn adopt(&mut self, parent: Owner, child: Owner) -> Result<(), ChainError> {
+    fn set_hooks(&mut self, owner: Owner, hooks: Hooks) -> Result<(), ChainError> {
+        let mut entity = self.entity(owner)?;
+        match hooks.as_slice() {
+            [] => entity.remove::<OwnerHooks>(),
+            _ => entity.insert(OwnerHooks(hooks)),
+        };
+        Ok(())
+    }
+
+    fn adopt(&mut self, parent: Option<Owner>, child: Owner) -> Result<(), ChainError> {
+        let Some(parent) = parent else {
+            return self.entity(child).map(|mut it| _ = it.remove::<ChildOf>());
+        };
         let (parent, child) = (self.entity(parent)?.id(), self.entity(child)?.id());
         // To insert it again would move the child to the end of its siblings.
         if self.0.get::<ChildOf>(child).is_some_and(|it| it.parent() == parent) {

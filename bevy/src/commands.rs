@@ -2,9 +2,9 @@
 
 use bevy_ecs::error::warn;
 use bevy_ecs::prelude::*;
-use game_attributes::{Batch, Error, HostMut, Owner, WriteAttributes};
+use game_attributes::{Batch, Error, Hook, Owner, WriteAttributes};
 
-use crate::{ToOwner, WorldOwners};
+use crate::{LentOwners, OwnerHooks, ToOwner, WorldOwners};
 
 /// Operates on an entity when commands are applied, as on one that has only just been spawned.
 ///
@@ -14,8 +14,11 @@ pub trait OwnerCommands {
     /// Asks for any operation, such as `|host, me| host.hit(me, &Hit::new(5))`.
     fn operate<T, E: Into<BevyError>>(
         &mut self,
-        operation: impl FnOnce(&mut dyn HostMut, Owner) -> Result<T, E> + Send + 'static,
+        operation: impl FnOnce(&mut LentOwners<'_>, Owner) -> Result<T, E> + Send + 'static,
     ) -> &mut Self;
+
+    /// Adds a hook to those that it has. To insert [`OwnerHooks`] would replace them, adapters and all.
+    fn add_hook(&mut self, hook: Hook) -> &mut Self;
 
     /// Asks for writes to its attributes, all or none.
     fn write_attributes<T>(
@@ -27,9 +30,16 @@ pub trait OwnerCommands {
 }
 
 impl OwnerCommands for EntityCommands<'_> {
+    fn add_hook(&mut self, hook: Hook) -> &mut Self {
+        let command = |mut entity: EntityWorldMut<'_>| {
+            entity.entry::<OwnerHooks>().or_default().get_mut().0.add(hook);
+        };
+        self.queue_handled(command, warn)
+    }
+
     fn operate<T, E: Into<BevyError>>(
         &mut self,
-        operation: impl FnOnce(&mut dyn HostMut, Owner) -> Result<T, E> + Send + 'static,
+        operation: impl FnOnce(&mut LentOwners<'_>, Owner) -> Result<T, E> + Send + 'static,
     ) -> &mut Self {
         let command = |entity: EntityWorldMut<'_>| -> Result {
             let owner = entity.id().owner();

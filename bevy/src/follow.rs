@@ -12,7 +12,7 @@ use crate::{AttributeSystems, ToOwner, WorldOwners};
 
 /// Ties a game's code to the rules.
 pub trait AttributesApp {
-    /// Has start-up fail if the rules lack one of these attributes, and a reload be refused.
+    /// Has start-up fail if the rules lack one of these attributes, and rules that come later, as from an asset, be refused.
     fn require_attributes(&mut self, names: impl IntoIterator<Item = impl AsRef<str>>)
     -> &mut Self;
 
@@ -72,20 +72,18 @@ fn follower<C: Component<Mutability = Mutable> + PartialEq>(
     move |world, followers| {
         all.extend(followers.iter(world).map(|(entity, _)| (entity, None)));
         world.with_owners(|host| {
-            host.read(|host| {
-                for (entity, new) in &mut all {
-                    match make(host, entity.owner()) {
-                        Ok(made) => *new = made,
-                        Err(_) if std::mem::replace(&mut has_logged, true) => {}
-                        Err(error) => {
-                            tracing::error!(
-                                "`{}` of {entity} cannot follow: {error}",
-                                std::any::type_name::<C>()
-                            );
-                        }
+            for (entity, new) in &mut all {
+                match make(host, entity.owner()) {
+                    Ok(made) => *new = made,
+                    Err(_) if std::mem::replace(&mut has_logged, true) => {}
+                    Err(error) => {
+                        tracing::error!(
+                            "`{}` of {entity} cannot follow: {error}",
+                            std::any::type_name::<C>()
+                        );
                     }
                 }
-            });
+            }
         });
         let mut followers = followers.query_mut(world);
         for (entity, new) in all.drain(..).filter_map(|(entity, new)| Some((entity, new?))) {

@@ -34,6 +34,7 @@ mod declared;
 mod events;
 mod follow;
 mod hierarchy;
+mod lent;
 mod owners;
 mod plugin;
 mod rules;
@@ -52,6 +53,7 @@ pub use declared::Declared;
 pub use events::Happened;
 pub use follow::AttributesApp;
 pub use hierarchy::{ToOwner, entity_of, try_set_parent};
+pub use lent::LentOwners;
 pub use owners::{Owners, OwnersMut};
 pub use plugin::{AttributeSystems, AttributesPlugin};
 pub use rules::{ActiveRules, Archetype};
@@ -62,8 +64,8 @@ pub use time::{Clock, Ticks};
 /// What most systems need. None of it has a name that Bevy's prelude has.
 pub mod prelude {
     pub use game_attributes::{
-        Advance, AsHostMut, BaseChange, Chain, GameRules, Hook, Owner, ReadAttributes,
-        WriteAttributes, attribute_enum,
+        Advance, BaseChange, Chain, GameRules, Hook, Owner, ReadAttributes, WriteAttributes,
+        attribute_enum,
     };
     #[cfg(feature = "status-effects")]
     pub use game_attributes::{
@@ -71,7 +73,7 @@ pub mod prelude {
     };
     #[cfg(feature = "crafting")]
     pub use game_attributes::{
-        CraftingChange, CraftingEvent, Inventory, Order, ReadCrafting, SlottedInventory,
+        CraftingChange, CraftingEvent, Inventory, Order, Purse, ReadCrafting, SlottedInventory,
         WriteCrafting,
     };
     #[cfg(feature = "health")]

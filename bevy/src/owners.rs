@@ -154,6 +154,13 @@ impl<F: QueryFilter> Rest<'_, '_, F> {
     }
 }
 
+impl<D: Declared, F: QueryFilter> OwnersMut<'_, '_, D, F> {
+    /// An owner's state of the type `T`, such as its `SlottedInventory`, to change.
+    pub fn state_mut<T: Any>(&mut self, owner: Owner) -> Option<&mut T> {
+        <dyn HostMut>::state_mut(self, owner)
+    }
+}
+
 impl<D: Declared, F: QueryFilter> HostMut for OwnersMut<'_, '_, D, F> {
     #[inline]
     fn view(&self, read: &mut dyn FnMut(&dyn Host)) {

@@ -7,10 +7,10 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
 use bevy_ecs::world::DeferredWorld;
-use game_attributes::{Error, GameRules, Populate, Problems};
+use game_attributes::{Error, GameRules, Outfit, Populate, Problems};
 
 use crate::access::Whole;
-use crate::{Attributes, ToOwner};
+use crate::{Attributes, Stored, ToOwner};
 
 /// The rules in force. The resource is there once they have loaded, and changes at each reload.
 #[derive(Resource, Debug)]
@@ -25,7 +25,7 @@ impl std::ops::Deref for ActiveRules {
 }
 
 /// Gives an entity that has no attributes all that an archetype starts with: at once, or when the rules
-/// have loaded. An unknown name is logged as an error.
+/// have loaded. Any state and hooks that it has stay. An unknown name is logged as an error.
 #[derive(Component, Clone, Debug, PartialEq, Eq)]
 #[component(immutable, on_insert = outfit_later)]
 pub struct Archetype(Cow<'static, str>);
@@ -51,12 +51,30 @@ fn outfit(world: &mut World, entity: Entity) {
     let ((Some(rules), Some(archetype)), None) = (wanted, world.get::<Attributes>(entity)) else {
         return;
     };
-    let given = rules
-        .outfit(archetype.name())
-        .and_then(|it| it.give(&mut Whole(world), entity.owner()).map_err(Error::from));
+    let given = rules.outfit(archetype.name()).and_then(|outfit| {
+        let outfit = without_what_it_has(outfit, world.entity(entity));
+        outfit.give(&mut Whole(world), entity.owner()).map_err(Error::from)
+    });
     if let Err(error) = given {
         tracing::error!("{entity} gets no attributes: {error}");
     }
+}
+
+#[allow(unused_mut, unused_variables, reason = "that depends on the features")]
+fn without_what_it_has(mut outfit: Outfit, entity: EntityRef<'_>) -> Outfit {
+    #[allow(dead_code, reason = "that depends on the features")]
+    fn keep_own<T: Send + Sync + 'static>(part: &mut Option<T>, entity: EntityRef<'_>) {
+        part.take_if(|_| entity.contains::<Stored<T>>());
+    }
+    #[cfg(feature = "health")]
+    keep_own(&mut outfit.health, entity);
+    #[cfg(feature = "status-effects")]
+    keep_own(&mut outfit.statuses, entity);
+    #[cfg(feature = "crafting")]
+    keep_own(&mut outfit.crafting, entity);
+    #[cfg(feature = "crafting")]
+    keep_own(&mut outfit.inventory, entity);
+    outfit
 }
 
 /// The attributes that the game's code names.
@@ -64,7 +82,7 @@ fn outfit(world: &mut World, entity: Entity) {
 pub(crate) struct Required(pub(crate) Vec<String>);
 
 pub(crate) fn check(world: &World, rules: &GameRules) -> Result<(), Problems> {
-    rules.attributes.require(world.get_resource::<Required>().into_iter().flat_map(|it| &it.0))
+    rules.require(world.get_resource::<Required>().into_iter().flat_map(|it| &it.0))
 }
 
 pub(crate) fn check_at_startup(world: &World) -> Result {

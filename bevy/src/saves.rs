@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use game_attributes::{Chain, Failure, GameRules, Loaded, Owner, Populate, Save, Saver, Scope};
+use game_attributes::{
+    Chain, ChainError, Failure, GameRules, Host, Loaded, Owner, Populate, Save, Saver, Scope,
+};
 
 use crate::access::Whole;
 use crate::{ActiveRules, Archetype, Attributes, ToOwner, WorldOwners, entity_of, rules};
@@ -84,6 +86,9 @@ impl WorldSaves for World {
         let loaded = saver.load_onto(&mut Whole(self), save, ids, scope);
         let loaded = loaded.inspect_err(|_| new.iter().for_each(|it| _ = self.despawn(it.1)))?;
         map.extend(new.into_iter().filter_map(|(old, new)| Some((entity_of(old)?, new))));
+        for entity in loaded.emptied().iter().filter_map(|&it| entity_of(it)) {
+            _ = self.get_entity_mut(entity).map(|mut it| _ = it.remove::<Archetype>());
+        }
         saved.into_iter().filter_map(|it| loaded.owner(it)).for_each(|it| name_archetype(self, it));
         Ok(loaded)
     }
@@ -110,15 +115,20 @@ fn save(world: &mut World, roots: Option<BTreeSet<Owner>>) -> Result<Save, Failu
     let ours = saver.owners_of(&mut Whole(world));
     let tops = roots.as_ref().unwrap_or(&ours);
     Ok(world.with_owners(|host| {
-        host.read(|host| {
-            let mut saved = tops.clone();
-            for &owner in &ours {
-                let line = Vec::from_iter(host.lineage(owner).map(|it| it.0));
-                let top = line.iter().rposition(|it| tops.contains(it));
-                saved.extend(top.into_iter().flat_map(|top| &line[..top]));
+        let mut saved = tops.clone();
+        for &owner in &ours {
+            if host.record(owner).is_some_and(|it| it.is_hidden) {
+                return Err(ChainError::HiddenOwner(owner).into());
             }
-            saver.save_from(host, saved)
-        })
+            let line = Vec::from_iter(host.lineage(owner).map(|it| it.0));
+            let top = line.iter().rposition(|it| tops.contains(it));
+            saved.extend(top.into_iter().flat_map(|top| &line[..top]));
+        }
+        saver.save_from(
+            host,
+            saved,
+            if roots.is_some() { Scope::Addition } else { Scope::WholeGame },
+        )
     })?)
 }
 

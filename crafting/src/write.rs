@@ -79,9 +79,12 @@ pub trait WriteCrafting: AsHostMut {
     fn move_job(&mut self, place: Owner, job: JobId, position: usize) -> Result<(), CraftingError> {
         Shop::open(self.as_host_mut(), place, |shop| {
             let index = shop.index_of(job)?;
-            let jobs = &mut shop.state()?.jobs;
-            let moved = jobs.remove(index);
-            jobs.insert(position.min(jobs.len()), moved);
+            let position = position.min(shop.quietly()?.jobs.len() - 1);
+            if position != index {
+                let jobs = &mut shop.state()?.jobs;
+                let moved = jobs.remove(index);
+                jobs.insert(position, moved);
+            }
             Ok(())
         })
     }

@@ -211,12 +211,12 @@ impl State {
     }
 }
 
-/// `clone_from` keeps the memory of its lists, so that a draft allocates nothing.
 impl State {
-    /// Whether they differ at most in when their pools were last settled.
+    /// Whether they differ at most in when pools were last settled into which nothing flows.
     #[inline]
     pub(crate) fn is_like(&self, other: &Self) -> bool {
-        let pool = |it: &Pool| Pool { since: 0, ..*it };
+        let is_still = |it: &Pool| it.rate == 0 || (it.rate > 0 && it.current == it.max);
+        let pool = |it: &Pool| Pool { since: if is_still(it) { 0 } else { it.since }, ..*it };
         let shield = |it: &Shield| (it.id, pool(&it.pool), it.ends_at);
         let rest = |it: &Self| (it.death, it.protected_until, it.carries);
         pool(&self.life) == pool(&other.life)
@@ -226,6 +226,7 @@ impl State {
     }
 }
 
+/// `clone_from` keeps the memory of its lists, so that a draft allocates nothing.
 impl Clone for State {
     fn clone(&self) -> Self {
         Self { pools: self.pools.clone(), shields: self.shields.clone(), ..*self }

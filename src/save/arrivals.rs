@@ -8,7 +8,6 @@ use attributes_owner_chain::{ChainError, Hooks, HostMut, Owner, SavedTimeline};
 use super::Loaded;
 use super::state::Pending;
 use crate::Populate;
-use crate::populate::with;
 
 /// All that owners are to have. Nothing can go wrong with it any more.
 #[derive(Default)]
@@ -47,7 +46,7 @@ impl Arrivals {
             all.into_iter().try_for_each(|(owner, state)| host.put(owner, &mut Some(state)))
         }
         type Settle = fn(&mut dyn HostMut, Owner) -> Result<(), ChainError>;
-        let now = with(host, |host| host.timeline_mut().map(|it| it.now()))?;
+        let now = host.with_host(|host| host.timeline_mut().map(|it| it.now()))?;
         let (mut waits, mut unsettled) = (Vec::new(), Vec::<(Settle, Owner)>::new());
         #[allow(unused_macros, reason = "that depends on the features")]
         macro_rules! timed {
@@ -65,25 +64,13 @@ impl Arrivals {
         #[cfg(feature = "crafting")]
         timed!(self.crafting, crate::Crafting);
         loaded.timers =
-            with(host, |host| host.timeline_mut().map(|it| it.resume_with(saved, waits)))?;
+            host.with_host(|host| host.timeline_mut().map(|it| it.resume_with(saved, waits)))?;
         loaded.timers.sort_unstable();
 
-        let had_hooks = with(host, |host| {
-            host.read(|host| {
-                let records = self.owners.iter().map(|it| host.record(it.0));
-                Vec::from_iter(
-                    records.map(|it| it.is_some_and(|it| !it.hooks.as_slice().is_empty())),
-                )
-            })
-        });
-        for ((owner, is_active, hooks), had_hooks) in self.owners.into_iter().zip(had_hooks) {
-            host.set_active(owner, is_active)?;
-            // To lend out its hooks makes reads below it dearer.
-            if had_hooks || !hooks.as_slice().is_empty() {
-                *host.hooks_mut(owner)? = hooks;
-            }
+        for (owner, is_active, hooks) in self.owners {
+            host.set_active(owner, is_active).and(host.set_hooks(owner, hooks))?;
         }
-        self.parents.into_iter().try_for_each(|(child, parent)| host.adopt(parent, child))?;
+        self.parents.into_iter().try_for_each(|(child, parent)| host.adopt(Some(parent), child))?;
         #[cfg(feature = "health")]
         give(host, self.healths)?;
         #[cfg(feature = "status-effects")]
@@ -94,9 +81,12 @@ impl Arrivals {
             host.put(owner, &mut *pack(self.has_new_ids.then_some(&loaded)))?;
         }
         give(host, self.sets)?;
-        with(host, |host| {
-            unsettled.into_iter().try_for_each(|(settle, owner)| settle(host, owner))
-        })?;
+        host.with_host(|host| {
+            // It is too late to refuse, and one owner's hook must not keep the rest from settling.
+            for (owner, error) in unsettled.into_iter().filter_map(|(settle, it)| Some((it, settle(host, it).err()?))) {
+                tracing::error!("{owner} is loaded, but what follows from its state is not all in place: {error}");
+            }
+        });
         Ok(loaded)
     }
 }

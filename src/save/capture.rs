@@ -9,8 +9,8 @@ use attributes_owner_chain::Timed;
 use attributes_owner_chain::{Chain, ChainError, Hook, Host, Owner, PlainHost, Tick};
 
 use super::record::{Contents, Json, Record};
-use super::{Digest, Save, SaveError, Saver};
-use crate::populate::{Populate, with};
+use super::{Digest, Save, SaveError, Saver, Scope};
+use crate::Populate;
 
 /// The types of state that are ours.
 pub(crate) const OURS: &[TypeId] = &[
@@ -77,10 +77,10 @@ impl Saver {
             }
         }
         self.check_types(host, &Vec::from_iter(all.iter().copied()))?;
-        self.save_from(host, all)
+        self.save_from(host, all, Scope::Addition)
     }
 
-    /// Saves just these owners of a host of any kind, with their tasks, the clock and the dice. Of the
+    /// Saves just these owners of a host of any kind, with the clock, the dice, and their tasks or for a whole game all. Of the
     /// game's own state it takes the types that this saver has been told of.
     ///
     /// # Errors
@@ -90,16 +90,22 @@ impl Saver {
         &self,
         host: &(impl Host + ?Sized),
         owners: impl IntoIterator<Item = Owner>,
+        scope: Scope,
     ) -> Result<Save, SaveError> {
         let all = BTreeSet::from_iter(owners);
-        self.capture(host, all.iter().copied().collect(), |it| all.contains(&it), Purpose::Save)
-            .map(Save)
+        self.capture(
+            host,
+            all.iter().copied().collect(),
+            |it| scope == Scope::WholeGame || all.contains(&it),
+            Purpose::Save,
+        )
+        .map(Save)
     }
 
     /// The owners of a host that have hooks, or state that this saver keeps.
     pub fn owners_of(&self, host: &mut impl Populate) -> BTreeSet<Owner> {
         let mut all = BTreeSet::from_iter(host.all_owners());
-        with(host, |host| {
+        host.with_host(|host| {
             for kind in &self.kinds.saved {
                 // A type that is hidden fails the save.
                 _ = host.read(|host| host.each_owner_with(kind.id, &mut |it| _ = all.insert(it)));

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use attributes_core::AttributeSet;
-use attributes_owner_chain::{ChainError, Host, HostMut, Owner, PlainHost, Registry, Tick, Timer};
+use attributes_owner_chain::{
+    Chain, ChainError, Hooks, Host, HostMut, Owner, PlainHost, Registry, Tick, Timer,
+};
 
 use super::arrivals::Arrivals;
 use super::capture::{OURS, Purpose};
 use super::record::{Contents, Record};
 use super::{Save, SaveError, Saver};
-use crate::populate::with;
 use crate::{GameRules, Populate};
 
 /// What a save is to the host that it is [loaded onto](Saver::load_onto).
@@ -29,6 +30,7 @@ pub struct Loaded {
     /// The same for owners that are not in the save.
     outside: BTreeMap<Owner, Owner>,
     roots: Vec<Owner>,
+    emptied: Vec<Owner>,
     /// The same for the game's own tasks.
     pub(super) timers: Vec<(Timer, Timer)>,
 }
@@ -45,6 +47,12 @@ impl Loaded {
     /// The owners whose parents are not in the save. For a save of one owner, it is that one.
     pub fn roots(&self) -> &[Owner] {
         &self.roots
+    }
+
+    /// The owners of the host that have lost their state, since a [whole game](Scope::WholeGame) was loaded and they
+    /// are not in it.
+    pub fn emptied(&self) -> &[Owner] {
+        &self.emptied
     }
 
     /// The timer of a task of the game's own that was waiting when it was saved.
@@ -165,7 +173,7 @@ impl Saver {
         scope: Scope,
     ) -> Result<Loaded, SaveError> {
         let mut ids = BTreeMap::from_iter(ids);
-        let (arrivals, loaded) = with(host, |host| {
+        let (arrivals, mut loaded, to_detach) = host.with_host(|host| {
             host.read(|host| {
                 self.upgrade(&mut save, host.registry())?;
                 ids.retain(|_, it| host.record(*it).is_some());
@@ -183,21 +191,23 @@ impl Saver {
                     (Scope::WholeGame, _) => save.timeline.now(),
                     (Scope::Addition, now) => now,
                 };
-                self.unpack(&mut save, host.registry(), now, Ids::New(new, ids))
+                let had_parents = Vec::from_iter(save.owners.iter().map(|it| it.parent.is_some()));
+                let (arrivals, loaded) =
+                    self.unpack(&mut save, host.registry(), now, Ids::New(new, ids))?;
+                let moves = loaded.owners.iter().zip(&save.owners).zip(had_parents);
+                let moves = moves.map(|((id, it), had_one)| (id.1, it.parent, had_one));
+                let to_detach = to_detach(host, moves, &taken)?;
+                Ok::<_, SaveError>((arrivals, loaded, to_detach))
             })
         })?;
-        let mut replaced = Vec::from_iter(loaded.owners.iter().map(|it| it.1));
+        let mut replaced = BTreeSet::from_iter(loaded.owners.iter().map(|it| it.1));
         if scope == Scope::WholeGame {
-            replaced.extend(self.owners_of(host));
-            with(host, |host| host.timeline_mut().map(|it| *it = save.timeline.clock()))?;
+            loaded.emptied =
+                self.owners_of(host).into_iter().filter(|&it| replaced.insert(it)).collect();
+            host.with_host(|host| host.timeline_mut().map(|it| *it = save.timeline.clock()))?;
         }
-        let has_hooks =
-            |host: &dyn Host, it| host.record(it).is_some_and(|it| !it.hooks.as_slice().is_empty());
-        let mut hooked = replaced.clone();
-        with(host, |host| host.read(|host| hooked.retain(|&it| has_hooks(host, it))));
-        hooked
-            .into_iter()
-            .try_for_each(|it| host.hooks_mut(it).map(|it| *it = Default::default()))?;
+        to_detach.into_iter().try_for_each(|it| host.adopt(None, it))?;
+        replaced.iter().try_for_each(|&it| host.set_hooks(it, Hooks::new()))?;
         for kind in OURS.iter().copied().chain(self.kinds.saved.iter().map(|it| it.id)) {
             replaced.iter().for_each(|&owner| host.discard(owner, kind));
         }
@@ -215,7 +225,7 @@ impl Saver {
         let (owners, purpose) =
             (Vec::from_iter(self.owners_of(host)), Purpose::Reload { takes_states });
         let mut save =
-            with(host, |host| host.read(|host| self.capture(host, owners, |_| true, purpose)))?;
+            host.with_host(|host| host.read(|host| self.capture(host, owners, |_| true, purpose)))?;
         let new = Self { kinds: self.kinds.clone(), code: self.code.clone(), ..Self::new(rules) };
         let mut registry = host.registry_mut().clone();
         for key in self.rules.hooks().map(|it| it.key()) {
@@ -226,7 +236,7 @@ impl Saver {
         #[allow(unused_mut, reason = "that depends on the features")]
         let (mut arrivals, loaded) = new.unpack(&mut save, &registry, now, Ids::Kept)?;
         #[cfg(feature = "crafting")]
-        with(host, |host| {
+        host.with_host(|host| {
             for (owner, crafting) in &mut arrivals.crafting {
                 if let Ok(old) = host.quietly(*owner) {
                     *crafting = crafting.clone().stores_of(old);
@@ -239,7 +249,7 @@ impl Saver {
         }
         rules.attributes.inherit(&self.rules.attributes);
         rules.register(&mut registry);
-        with(host, |host| host.timeline_mut().map(|it| *it = save.timeline.clock()))?;
+        host.with_host(|host| host.timeline_mut().map(|it| *it = save.timeline.clock()))?;
         (*host.registry_mut(), *self) = (registry, new);
         Ok(arrivals.enter(host, &save.timeline, loaded).map(drop)?)
     }
@@ -346,6 +356,37 @@ impl Saver {
         }
         Ok(())
     }
+}
+
+/// The owners that must leave their present parents, or the loop that their saved ones would close. `moves` has each
+/// one that is `loaded`, its saved parent if the host has that, and whether it had any.
+///
+/// One whose saved parent is unknown stays where the game has put it, unless that is below another of them.
+fn to_detach(
+    host: &dyn Host,
+    moves: impl Iterator<Item = (Owner, Option<Owner>, bool)>,
+    loaded: &BTreeSet<Owner>,
+) -> Result<Vec<Owner>, ChainError> {
+    let present = |owner| host.record(owner)?.parent;
+    let parents = BTreeMap::from_iter(moves.map(|(owner, parent, had_one)| {
+        let may_stay =
+            |_: &Owner| had_one && !host.lineage(owner).skip(1).any(|it| loaded.contains(&it.0));
+        (owner, parent.or_else(|| present(owner).filter(may_stay)))
+    }));
+    for (&child, &parent) in &parents {
+        let (Some(parent), mut seen) = (parent.filter(|it| !loaded.contains(it)), BTreeSet::new())
+        else {
+            continue;
+        };
+        let above = |it: &Owner| parents.get(it).copied().unwrap_or_else(|| present(*it));
+        if std::iter::successors(Some(parent), above)
+            .take_while(|&it| seen.insert(it))
+            .any(|it| it == child)
+        {
+            return Err(ChainError::Loop { child, parent });
+        }
+    }
+    Ok(parents.into_iter().filter(|&(it, parent)| present(it) != parent).map(|it| it.0).collect())
 }
 
 enum Ids {

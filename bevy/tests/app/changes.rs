@@ -62,3 +62,16 @@ fn only_a_real_change_is_one() {
         assert_eq!(changed_by(&mut app, hero, act), wanted, "act {place}");
     }
 }
+
+#[test]
+fn a_hit_that_takes_just_what_has_regenerated_is_a_change() {
+    let mut app = app_with(AttributesPlugin::new(rules()));
+    let troll = app.world_mut().spawn(Archetype::new("troll")).id();
+    app.update();
+    changed_by(&mut app, troll, |host, me| _ = host.hit(me, &Hit::new(50)).unwrap());
+    assert_eq!(health(&mut app, troll), 51);
+    assert_eq!(
+        changed_by(&mut app, troll, |host, me| _ = host.hit(me, &Hit::new(1)).unwrap()),
+        "health"
+    );
+}

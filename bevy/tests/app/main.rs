@@ -17,7 +17,8 @@ use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 const RULES: &str = r#"
     attributes = { might = 10, attack = "might * 2", move_speed = 5, edge = "wielder.might" }
     links.wielder.unbound.might = 0
-    archetypes = { hero = { health = 100, inventory = 4 }, sword = {} }
+    archetypes = { hero = { health = 100, inventory = 4 }, troll = { health = "troll", inventory = 1 }, sword = {} }
+    health.profiles.troll.regeneration = { amount = 1, per = 100 }
     crafting.items = { ore = {}, nail = {} }
     recipes.nail = { inputs = ["ore"], outputs = ["nail"], time = 1000 }
 
@@ -57,13 +58,11 @@ fn frames(app: &mut App, count: usize) {
 }
 
 fn value(app: &mut App, entity: Entity, attribute: &str) -> f64 {
-    let read = |host: &dyn game_attributes::Host| host.attributes(entity.owner())?.get(attribute);
-    app.world_mut().with_owners(|host| host.read(read)).unwrap()
+    app.world_mut().with_owners(|it| it.attributes(entity.owner())?.get(attribute)).unwrap()
 }
 
 fn health(app: &mut App, entity: Entity) -> u64 {
-    let world = app.world_mut();
-    world.with_owners(|host| host.read(|host| host.health(entity.owner()).unwrap().current()))
+    app.world_mut().with_owners(|it| it.health(entity.owner()).unwrap().current())
 }
 
 fn apply(app: &mut App, entity: Entity, status: Application<'_>) {

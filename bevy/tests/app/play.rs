@@ -162,3 +162,19 @@ fn what_a_despawned_entity_had_under_way_reaches_nobody() {
     assert_eq!(log::logged(|| frames(&mut app, 40)), [""; 0]);
     assert_eq!((health(&mut app, heir), health(&mut app, other)), (100, 76));
 }
+
+#[test]
+fn an_archetype_and_the_games_own_state_and_hooks_keep_each_other() {
+    let (mut app, _) = app();
+    let spawn = |mut commands: Commands| {
+        let own = (Archetype::new("hero"), Stored(game_attributes::Health::new(7)));
+        commands.spawn(own).add_hook(Hook::handler("own", |_: &BaseChange, _, _| Ok(()))).id()
+    };
+    let hero = app.world_mut().run_system_once(spawn).unwrap();
+    apply(&mut app, hero, Application::of("slow"));
+    assert_eq!((health(&mut app, hero), value(&mut app, hero, "move_speed")), (7, 2.5));
+    assert_eq!(
+        app.world().get::<OwnerHooks>(hero).unwrap().0.as_slice().last().unwrap().key(),
+        "own"
+    );
+}

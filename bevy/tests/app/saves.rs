@@ -50,8 +50,9 @@ fn a_game_goes_on_in_another_world_under_other_ids() {
     let mut app = saving_app(rules());
     let others = [(); 9].map(|()| app.world_mut().spawn(Archetype::new("hero")).id());
     let mut map = EntityHashMap::from([(hero, others[8])]);
-    app.world_mut().load_save(save, &mut map, Scope::WholeGame).unwrap();
+    let loaded = app.world_mut().load_save(save, &mut map, Scope::WholeGame).unwrap();
     let world = app.world();
+    assert!(loaded.emptied().len() == 8 && world.get::<Archetype>(others[0]).is_none());
     assert_eq!(world.resource::<Clock>().0.now(), Tick(700));
     assert!(map[&hero] == others[8] && world.get::<Attributes>(others[0]).is_none());
     assert_eq!(world.get::<ChildOf>(map[&sword]), Some(&ChildOf(map[&hand])));
@@ -59,9 +60,7 @@ fn a_game_goes_on_in_another_world_under_other_ids() {
     assert_eq!(world.get::<Target>(map[&hero]).unwrap().0, map[&foe].owner());
     assert_eq!(value(&mut app, map[&sword], "edge"), 17.0);
     let source = app.world_mut().with_owners(|host| {
-        host.read(|it| {
-            it.statuses(map[&hero].owner()).unwrap().get("poison").unwrap().unwrap().source()
-        })
+        host.statuses(map[&hero].owner()).unwrap().get("poison").unwrap().unwrap().source()
     });
     assert_eq!(source, Some(map[&foe].owner()));
     for _ in 0..30 {
@@ -99,4 +98,36 @@ fn a_load_that_fails_changes_nothing() {
     let error = app.world_mut().load_save(save, &mut map, Scope::WholeGame).unwrap_err();
     assert!(error.to_string().contains("poison"), "{error}");
     assert_eq!((count(&mut app), map.len(), health(&mut app, hero)), (before, 0, 100));
+}
+
+#[test]
+fn a_load_puts_back_who_was_whose_parent() {
+    let (mut app, all @ [hero, hand, sword, foe]) = game();
+    let world = app.world_mut();
+    let (save, level) = (world.save_game().unwrap(), world.get::<ChildOf>(hero).cloned());
+    world.entity_mut(sword).insert(level.clone().unwrap());
+    world.entity_mut(hero).insert(ChildOf(sword));
+    world.entity_mut(foe).insert(ChildOf(hand));
+    let mut map = EntityHashMap::from(all.map(|it| (it, it)));
+    map.extend(level.iter().map(|it| (it.0, it.0)));
+    world.load_save(save.clone(), &mut map, Scope::WholeGame).unwrap();
+    let parents = [hero, sword, foe].map(|it| world.get::<ChildOf>(it).cloned());
+    assert_eq!(parents, [level.clone(), Some(ChildOf(hand)), None]);
+
+    world.entity_mut(hero).remove::<ChildOf>();
+    world.entity_mut(level.unwrap().0).insert(ChildOf(sword));
+    assert!(world.load_save(save, &mut map, Scope::WholeGame).is_err());
+    assert_eq!(health(&mut app, hero), 96);
+}
+
+#[test]
+fn an_entity_that_the_game_hides_is_never_left_out_of_a_save_or_a_reload() {
+    #[derive(Component)]
+    struct Frozen;
+
+    let mut app = App::new();
+    app.world_mut().register_disabling_component::<Frozen>();
+    let world = app.add_plugins(AttributesPlugin::new(rules())).world_mut();
+    world.spawn((Archetype::new("hero"), Frozen));
+    assert!(world.save_game().is_err() && world.reload_rules(&rules()).is_err());
 }

@@ -50,7 +50,7 @@ fn enter(mut commands: Commands, rules: Res<ActiveRules>) -> Result {
             .write_attributes(move |me| gear.iter().try_for_each(|it| me.attach(it).map(drop)))
             .operate(move |host, me| -> Result {
                 for (item, count) in carries {
-                    host.writable::<SlottedInventory>(me)?.insert(&item, count);
+                    host.state_mut::<SlottedInventory>(me).ok_or("no bag")?.insert(&item, count);
                 }
                 Ok(brews.map(|it| host.craft(me, &Order::of(&it))).transpose().map(drop)?)
             });
@@ -79,7 +79,7 @@ fn strike(
 
 fn drink(craft: On<Happened<CraftingEvent>>, mut owners: OwnersMut) -> Result {
     if let CraftingChange::Made { recipe, .. } = &craft.change {
-        owners.as_host_mut().writable::<SlottedInventory>(craft.owner)?.remove(recipe, 1);
+        owners.state_mut::<SlottedInventory>(craft.owner).ok_or("no bag")?.remove(recipe, 1);
         owners.apply_status(craft.owner, &Application::of(recipe))?;
     }
     Ok(())

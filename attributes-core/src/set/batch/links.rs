@@ -85,7 +85,7 @@ impl Batch<'_> {
         let set = self.place.set(Some(owner))?;
         let link = set.link_id(link)?;
         let before = set.bind(link, target);
-        self.done.push(Change::Link { owner, link, before });
+        self.done.extend((before != target).then_some(Change::Link { owner, link, before }));
         Ok(before)
     }
 
