@@ -38,7 +38,8 @@ function row({ file, path: { length: depth }, fields }, field) {
     } catch (error) {
       Object.assign(outcome, { className: "error", textContent: words(error) });
       const onclick = () => edit({ file, path: path.slice(0, depth) });
-      if (words(error).includes("changed on disk")) outcome.append(" ", h("button", { onclick }, "Show it as it is now"));
+      if (words(error).includes("changed on disk"))
+        outcome.append(" ", h("button", { onclick }, "Show it as it is now"));
     }
   };
   return h(

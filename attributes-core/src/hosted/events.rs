@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use attributes_owner_chain::{Chain, Commands, Host, HostMut, Owner};
+use smallvec::SmallVec;
 
 use crate::fault::is_first;
 use crate::node::NodeId;
@@ -40,8 +41,11 @@ pub(super) fn write<T>(
         }
         (owner, Source::Own(..)) => Err(Error::NotASet(owner)),
     })?;
-    let (result, changed) = Batch::hosted(host, owner, |batch| {
-        Ok((writes(batch)?, batch.bases_before(|rule| is_heard || rule.on_change.is_some())?))
+    let mut changed = SmallVec::new();
+    let result = Batch::hosted(host, owner, |batch| {
+        let result = writes(batch)?;
+        batch.bases_before(|rule| is_heard || rule.on_change.is_some(), &mut changed)?;
+        Ok(result)
     })?;
     if !changed.is_empty() {
         host.read(|host| announce(host, owner, &changed)).carry_out(host);

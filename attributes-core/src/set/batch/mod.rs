@@ -220,23 +220,26 @@ impl Batch<'_> {
         }
     }
 
-    /// Each base that was written since any restore and `is_wanted`, with what it was at first, in
+    /// Adds to `bases` each that was written since any restore and `is_wanted`, with what it was at first, in
     /// the order first written.
+    #[inline]
     pub(crate) fn bases_before(
         &mut self,
         is_wanted: impl Fn(&AttributeRule) -> bool,
-    ) -> Result<SmallVec<[(NodeId, f64); 4]>, Error> {
-        let is_alone = self.done.len() == 1;
-        let (set, mut seen) = (self.place.set(None)?, foldhash::HashSet::default());
+        bases: &mut SmallVec<[(NodeId, f64); 4]>,
+    ) -> Result<(), Error> {
+        let (set, mut seen) = (self.place.set(None)?, None::<foldhash::HashSet<_>>);
         let since =
             self.done.rsplit(|it| matches!(it, Change::Restored { .. })).next().unwrap_or_default();
-        let bases = since.iter().filter_map(|change| match *change {
-            Change::Base { node, before, .. } if is_wanted(set.cache.rule(node)) => {
-                (is_alone || seen.insert(node)).then_some((node, before))
+        for change in since {
+            if let Change::Base { node, before, .. } = *change
+                && is_wanted(set.cache.rule(node))
+                && (since.len() == 1 || seen.get_or_insert_default().insert(node))
+            {
+                bases.push((node, before));
             }
-            _ => None,
-        });
-        Ok(bases.collect())
+        }
+        Ok(())
     }
 
     fn commit<T>(
@@ -326,9 +329,11 @@ impl Place<'_> {
             Self::Alone(_) => Err(Error::NoHost),
             Self::Hosted(host, own) => {
                 let owner = other.unwrap_or(*own);
-                host.quietly::<HostedSet>(owner)
-                    .map(|it| &mut it.0)
-                    .map_err(|_| Error::NotASet(owner))
+                let state = host.state_by_type_quietly(owner, TypeId::of::<HostedSet>());
+                match state.and_then(|it| it.downcast_mut()) {
+                    Some(HostedSet(set)) => Ok(set),
+                    None => Err(Error::NotASet(owner)),
+                }
             }
         }
     }
