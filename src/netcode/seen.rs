@@ -122,6 +122,7 @@ impl<K, V> Default for Table<K, V> {
 }
 
 impl<K: Ord + Clone, V: PartialEq + Clone> Table<K, V> {
+    #[cfg(any(feature = "health", feature = "status-effects", feature = "crafting"))]
     pub(super) fn fill(&mut self, entries: impl IntoIterator<Item = (K, V)>) {
         self.0.clear();
         self.0.extend(entries);
