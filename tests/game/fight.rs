@@ -3,7 +3,7 @@
 use game_attributes::*;
 use serde::{Deserialize, Serialize};
 
-const RULES: &str = include_str!("../golden/format-1/rules.toml");
+pub(crate) const RULES: &str = include_str!("../golden/format-1/rules.toml");
 const BELL: Phase = Phase(200);
 
 /// What [`long_run`] gives on every platform. To change it is to break every replay and rollback game.

@@ -8,5 +8,6 @@ mod health;
 mod log;
 mod rollback;
 mod saves;
+mod simulation;
 mod statuses;
 mod time;

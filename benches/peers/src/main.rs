@@ -8,6 +8,7 @@ mod hosts;
 mod plugin;
 mod rows;
 mod saves;
+mod scale;
 mod season6;
 mod sheet;
 mod stat_query;
@@ -49,6 +50,9 @@ struct Cli {
     /// Time the two frame rows through the systems of a Bevy app
     #[arg(long, group = "other", conflicts_with = "row")]
     bevy: bool,
+    /// Time jobs at a size and at ten times that, and a million owners on two threads
+    #[arg(long, group = "other", conflicts_with = "row")]
+    scale: bool,
     /// Time game-attributes alone on the Season 6 rules in this folder
     #[arg(long, value_name = "FOLDER", group = "other", conflicts_with = "row")]
     season6: Option<PathBuf>,
@@ -66,6 +70,7 @@ fn main() {
         None if cli.crafting => crafting::measure(),
         None if cli.saves => saves::measure(),
         None if cli.bevy => plugin::measure(),
+        None if cli.scale => scale::measure(),
         None if cli.hosts => hosts::measure(),
         None => side_by_side(if cli.row.is_empty() {
             clap::ValueEnum::value_variants()
