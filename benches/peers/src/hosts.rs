@@ -19,10 +19,10 @@ const PROVIDED: [(Stat, f32); 4] = [
 /// What the sheet lacks, for the row of other features.
 const EXTRAS: &str = "labels = ['fire']\nlinks.pet.unbound.strength = 0";
 
-struct Flat {
-    attribute: Attribute,
-    value: f32,
-    declares: bool,
+pub struct Flat {
+    pub attribute: Attribute,
+    pub value: f32,
+    pub declares: bool,
 }
 
 impl ModifierProvider for Flat {
@@ -38,7 +38,7 @@ impl ModifierProvider for Flat {
     }
 }
 
-struct Doubling;
+pub struct Doubling;
 
 impl Combiner for Doubling {
     fn combine(&self, _: Query<'_>, base: f64, modifiers: Stack<'_>) -> Result<f64, Failure> {

@@ -14,6 +14,7 @@ mod sheet;
 mod stat_query;
 mod statuses;
 mod timing;
+mod wide;
 
 use std::path::PathBuf;
 
@@ -53,6 +54,9 @@ struct Cli {
     /// Time jobs at a size and at ten times that, and a million owners on two threads
     #[arg(long, group = "other", conflicts_with = "row")]
     scale: bool,
+    /// Time every feature alone, in the plain host and in Bevy, on small rules and large
+    #[arg(long, group = "other", conflicts_with = "row")]
+    wide: bool,
     /// Time game-attributes alone on the Season 6 rules in this folder
     #[arg(long, value_name = "FOLDER", group = "other", conflicts_with = "row")]
     season6: Option<PathBuf>,
@@ -71,6 +75,7 @@ fn main() {
         None if cli.saves => saves::measure(),
         None if cli.bevy => plugin::measure(),
         None if cli.scale => scale::measure(),
+        None if cli.wide => wide::measure(),
         None if cli.hosts => hosts::measure(),
         None => side_by_side(if cli.row.is_empty() {
             clap::ValueEnum::value_variants()
@@ -109,7 +114,7 @@ fn print_json(table: Table) {
 
 fn print_text(table: &Table) {
     for (row, figures) in table {
-        print!("{row:12}");
+        print!("{row:22}");
         for (name, figure) in figures {
             let ratio = figure / figures[0].1;
             let ratio =
