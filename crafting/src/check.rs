@@ -1,14 +1,14 @@
 //! The one check of an order: for a list of recipes, for a preview and for the real thing.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use attributes_owner_chain::{ChainError, Found, Product, Round, Site};
 use smallvec::SmallVec;
 
-use crate::matching::share_out;
 use crate::rules::{MAX_AMOUNT, Recipe};
-use crate::state::{Held, Job, Output, Unit};
+use crate::state::{Job, Output, Unit};
+use crate::supply::Supply;
 use crate::survey::Survey;
 use crate::{CraftingStat, JobId, Order, Refusal, Request};
 
@@ -66,11 +66,13 @@ impl<'a, 'host> Quote<'a, 'host> {
         let (mut refusals, most) = (Vec::new(), self.survey.place.limits().batch);
         self.conditions(&mut |it| refusals.push(it()))?;
         let (count, is_allowed) = (count.clamp(1, most), (1..=most).contains(&count));
-        let (held, lacking) = self.gather(count);
+        let (held, lacking) = Supply::new(self.survey, &self.recipe.needs).gather(count);
         if !is_allowed {
             refusals.push(Refusal::Batch { most });
         } else if lacking.is_empty() {
-            refusals.extend(self.lack_of_room(count, &held));
+            let takes = held.iter().flat_map(|it| &it.items).map(|(item, count)| (&**item, *count));
+            let lack = self.lack_of_room(count, &SmallVec::<[_; 8]>::from_iter(takes));
+            refusals.extend(lack.map(|(item, count)| Refusal::NoRoom { item: item.into(), count }));
         } else if self.survey.inventory.is_some() {
             refusals.extend(lacking);
         }
@@ -115,9 +117,10 @@ impl<'a, 'host> Quote<'a, 'host> {
         // Room is no matter of more or less, since a larger batch may free a slot. So all that can be
         // paid for is tried first.
         let (mut low, mut count) = (accepted, most);
+        let supply = LazyCell::new(|| Supply::new(self.survey, &self.recipe.needs));
         while low < most {
             let mut works = self.lack_of_room(count, &[]).is_none()
-                || self.lack_of_room(count, &self.gather(count).0).is_none();
+                || self.lack_of_room(count, &supply.takes(count)).is_none();
             self.validate(count, &mut |_| works = false)?;
             if works {
                 low = count
@@ -161,68 +164,19 @@ impl<'a, 'host> Quote<'a, 'host> {
         Ok(())
     }
 
-    /// What there is for each input, and what there is too little of.
-    fn gather(&self, count: u64) -> (Vec<Held>, Vec<Refusal>) {
-        let (rules, needs) = (&self.survey.crafting.rules, &self.recipe.needs);
-        let (mut names, mut stock, mut places) = (Vec::new(), Vec::new(), BTreeMap::new());
-        let mut place_of = |&item| {
-            *places.entry(item).or_insert_with(|| {
-                let name = rules.item_name(item);
-                stock.push(Some(self.survey.count(name)).filter(|&count| count > 0)?);
-                names.push(name);
-                Some(names.len() - 1)
-            })
-        };
-        let choices = Vec::from_iter(
-            needs
-                .iter()
-                .map(|it| Vec::from_iter(rules.pool(it.pool).iter().filter_map(&mut place_of))),
-        );
-        let wanted = needs
-            .iter()
-            .zip(&choices)
-            .map(|(it, items)| (it.count * if it.is_tool { 1 } else { count }, &items[..]));
-        let (wanted, mut held, mut lacking) = (Vec::from_iter(wanted), Vec::new(), Vec::new());
-        for ((need, &(needed, items)), given) in
-            needs.iter().zip(&wanted).zip(share_out(&stock, &wanted))
-        {
-            match (given.iter().sum(), need.is_tool) {
-                (has, _) if has == needed => {}
-                (has, true) => {
-                    lacking.push(Refusal::Tool { tool: need.of.to_string(), needed, has })
-                }
-                (has, false) => {
-                    lacking.push(Refusal::Input { input: need.of.to_string(), needed, has })
-                }
-            }
-            let items = items
-                .iter()
-                .zip(given)
-                .filter(|it| it.1 > 0)
-                .map(|(&item, count)| (names[item].clone(), count));
-            held.extend(
-                (!need.is_tool).then(|| Held { per_unit: need.count, items: items.collect() }),
-            );
-        }
-        (held, lacking)
-    }
-
-    /// Why an instant craft would not fit once `held` is gone.
+    /// The output of an instant craft that would not fit, and how many of it, once `takes` are gone.
     #[inline(always)]
-    fn lack_of_room(&self, count: u64, held: &[Held]) -> Option<Refusal> {
+    fn lack_of_room(&self, count: u64, takes: &[(&str, u64)]) -> Option<(&'a str, u64)> {
         let inventory = self.survey.inventory.filter(|_| self.time == 0)?;
-        let (mut takes, mut puts) = (SmallVec::<[_; 8]>::new(), SmallVec::<[_; 4]>::new());
-        held.iter()
-            .flat_map(|it| &it.items)
-            .for_each(|(item, count)| takes.push((&**item, *count)));
+        let mut puts = SmallVec::<[_; 4]>::new();
         for output in self.recipe.def.outputs.iter().filter(|it| it.chance >= 1.0) {
             puts.push((
                 output.item.as_str(),
                 Round::Down.count(self.yield_of(output.count)) * count,
             ));
         }
-        let (item, count) = (self.survey.crafting.stores[0].misfit)(inventory, &takes, &puts)?;
-        Some(Refusal::NoRoom { item: puts.get(item)?.0.into(), count })
+        let (item, count) = (self.survey.crafting.stores[0].misfit)(inventory, takes, &puts)?;
+        Some((puts.get(item)?.0, count))
     }
 
     #[inline(always)]

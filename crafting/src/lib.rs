@@ -41,6 +41,7 @@ mod slotted;
 mod snapshot;
 mod state;
 mod store;
+mod supply;
 mod survey;
 mod write;
 

@@ -35,7 +35,9 @@ impl Operation<'_> {
                 && it.is_any(&rule.def.removes)
                 && (!part.is_aura || it.is_any(&rule.def.blocks))
         };
-        self.remove_parts(receiver, Ending::Displaced, is_removed)?;
+        if !rule.def.removes.is_empty() {
+            self.remove_parts(receiver, Ending::Displaced, is_removed)?;
+        }
         let Some(id) = self.make_place(receiver, rule, source, is_aura)? else {
             return Ok(StatusOutcome::Immune);
         };

@@ -123,7 +123,7 @@ impl Statuses {
     pub(crate) fn is_immune(&self, rule: &StatusRule) -> bool {
         (self.is_dead && !rule.def.survives_death)
             || self.immunities.iter().any(|name| rule.is(name))
-            || self.in_effect().any(|it| rule.is_any(&it.def.blocks))
+            || (rule.is_blockable && self.in_effect().any(|it| rule.is_any(&it.def.blocks)))
     }
 }
 

@@ -97,6 +97,10 @@ impl Simulation {
         let host = &self.fight.host;
         let (Ok(health), Ok(stats)) = (host.health(owner), host.attributes(owner)) else { return };
         assert!(stats.values().unwrap().iter().all(|it| it.1.is_finite() && it.1.abs() < 1e6));
+        for (name, value) in stats.values().unwrap() {
+            // An explanation takes nothing from the cache, and runs each model as it is written.
+            assert_eq!(stats.explain(name).unwrap().root().value, value, "{name}");
+        }
         let [level, might, luck, grit, life] =
             ["level", "might", "luck", "grit", "life"].map(|it| stats.get(it).unwrap());
         assert!(level >= 1.0 && might >= 0.0 && grit <= 0.9 && (0.0..=1.0).contains(&life));

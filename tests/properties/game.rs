@@ -172,6 +172,32 @@ pub(crate) fn game() -> impl Strategy<Value = Game> {
         .prop_map(|(attributes, layers, bundles)| Game { attributes, layers, bundles }.made_valid())
 }
 
+/// A game whose last attribute gets many modifiers from its archetype, and steps that pile more on it
+/// and take them off. They have few tags and no conditions, as the quick ways through a model want.
+pub(crate) fn pile() -> impl Strategy<Value = (Game, Vec<Step>)> {
+    let parts = (game(), vec(select(&TAGS[..8]), 1..4), select(&[1, 4, 20][..]));
+    parts.prop_flat_map(|(game, tags, most)| {
+        let target = game.attributes.len() - 1;
+        let some = move |value: BoxedStrategy<Formula>, most: usize| {
+            let one = (select(tags.clone()), value);
+            vec(
+                one.prop_map(move |(tag, value)| Modifier { target, tag, value, when: None }),
+                1..=most,
+            )
+        };
+        let attach = some(number().prop_map(Formula::Number).boxed(), most * 4)
+            .prop_map(|modifiers| Step::Improvise { modifiers, key: None });
+        let steps = vec(prop_oneof![3 => attach, 2 => (0..100usize).prop_map(Step::Detach)], 1..12);
+        (some(number_or_formula().boxed(), most), any::<bool>(), steps).prop_map(
+            move |(own, has_own, steps)| {
+                let mut game = game.clone();
+                game.layers[2].modifiers.extend(own.into_iter().filter(|_| has_own));
+                (game.made_valid(), steps)
+            },
+        )
+    })
+}
+
 impl Game {
     fn made_valid(mut self) -> Self {
         let count = self.attributes.len();

@@ -106,6 +106,18 @@ proptest! {
     }
 
     #[test]
+    fn a_pile_of_modifiers_has_the_bits_of_the_naive_evaluator((game, steps) in game::pile()) {
+        let (mut engine, mut naive) = (Engine::new(&game, 0), Naive::new(&game));
+        let last = game.attributes.len() - 1;
+        for steps in [&[][..]].into_iter().chain(steps.chunks(1)) {
+            prop_assert_eq!(engine.take(steps), naive.take(steps));
+            engine.set.clone_from(&engine.set.clone());
+            prop_assert_eq!(engine.bits(), naive.bits());
+            prop_assert_eq!(engine.set.faults(game::name(last)).unwrap().len(), naive.value(last).1);
+        }
+    }
+
+    #[test]
     fn a_refused_step_changes_nothing(game in game::game(), script in script()) {
         let mut engine = Engine::new(&game, 0);
         let state = |engine: &Engine<'_>| {

@@ -26,7 +26,9 @@ mod plan;
 mod prototype;
 mod read;
 mod slots;
+mod spill;
 mod values;
+mod wiring;
 mod write;
 
 use std::cell::Cell;

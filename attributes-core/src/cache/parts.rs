@@ -6,7 +6,7 @@ use super::slots::Slot;
 use super::{Cache, Prototype};
 use crate::evaluation::Evaluation;
 use crate::fault::Observer;
-use crate::formula::{Line, Scope};
+use crate::formula::Scope;
 use crate::node::NodeId;
 use crate::rules::{AttributeRule, Term};
 
@@ -31,10 +31,19 @@ impl Parts<'_> {
         }
     }
 
-    /// What its modifiers do to its base, if that is a line.
+    /// What its modifiers make of `base`. It is not finite if it takes the model itself to tell.
     #[inline(always)]
-    pub(crate) fn line(&self) -> &Line {
-        self.own.map_or(&self.recipe.line, |(_, slot)| &slot.line)
+    pub(crate) fn stack_quickly(&self, base: f64, attributes: &impl Scope) -> f64 {
+        let (blend, attached) = match (&self.recipe.blend, self.own) {
+            (None, None) => return self.recipe.line.apply(base),
+            (None, Some((page, slot))) => return page.slots.apply_line(slot, base),
+            (Some(blend), None) => (blend, &[][..]),
+            (Some(blend), Some((page, _))) => match page.slots.ordered_terms(self.node) {
+                Some(terms) if !page.has_live(self.node) => (blend, terms),
+                _ => return f64::NAN,
+            },
+        };
+        blend.apply(base, attached, attributes).unwrap_or(f64::NAN)
     }
 
     /// Adds the terms of all its modifiers that are present.
@@ -48,8 +57,8 @@ impl Parts<'_> {
         for modifier in &self.recipe.live {
             evaluation.modifier(modifier, &[], terms);
         }
-        let Some((page, slot)) = self.own else { return };
-        terms.extend_from_slice(page.slots.terms(slot));
+        let Some((page, _)) = self.own else { return };
+        page.slots.gather(self.node, terms);
         for live in page.live(self.node) {
             evaluation.modifier(live.modifier(), &live.bundle.0.params, terms);
         }
@@ -58,7 +67,7 @@ impl Parts<'_> {
     /// Its value by its shortcut, if that holds.
     #[inline(always)]
     pub(crate) fn shortcut(&self, value_of: impl Fn(NodeId) -> f64) -> Option<f64> {
-        self.shortcut.take(self.own.map(|(_, slot)| slot), value_of)
+        self.shortcut.take(self.own.map(|(page, slot)| (&page.slots, slot)), value_of)
     }
 
     /// What it reads, for a node that reads nothing on another page.

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::slots::Slot;
+use super::slots::{Slot, Slots};
 use super::{Prototype, Reach};
 use crate::formula::{Chain, Formula, Line};
 use crate::node::{Group, NodeId, PAGE};
-use crate::rules::{AttributeRule, Compiled, Layer, Model, Modifier, Settled, Term};
+use crate::rules::{AttributeRule, Blend, Compiled, Layer, Model, Modifier, Settled, Term};
 
 /// One block for each page. An archetype shares those that it leaves as its parent has them.
 pub(super) type Plan = Arc<[Arc<Block>]>;
@@ -37,8 +37,9 @@ pub(super) struct Block {
 /// The quick way to a value: a chain over its own page, and then a line. The result stands only if
 /// it is within `low..=high`, so one test covers bounds, faults and lines that are unknown.
 pub(super) struct Shortcut {
-    pub(super) base: Chain,
-    /// For a node with no slot, unless it would change nothing. Unknown if the base is stored.
+    /// None, if the base is stored.
+    pub(super) base: Option<Chain>,
+    /// For a node with no slot, unless it would change nothing.
     pub(super) line: Option<Line>,
     pub(super) low: f64,
     pub(super) high: f64,
@@ -55,6 +56,7 @@ pub(super) struct Recipe {
     /// The archetype's modifiers whose value cannot change, and those whose value can.
     pub(super) constants: Box<[Term]>,
     pub(super) live: Box<[Modifier]>,
+    pub(super) blend: Option<Box<Blend>>,
     pub(super) near_inputs: u64,
     pub(super) far_inputs: Box<[Group]>,
     /// What is downstream of its far readers, on their own pages.
@@ -166,19 +168,23 @@ impl Shortcut {
     #[inline(always)]
     pub(super) fn take(
         &self,
-        slot: Option<&Slot>,
+        own: Option<(&Slots, &Slot)>,
         value_of: impl Fn(NodeId) -> f64,
     ) -> Option<f64> {
-        let value = match (slot, &self.line) {
-            (Some(slot), _) => slot.line.apply(self.base.run(slot.base, value_of)),
-            (None, Some(line)) => line.apply(self.base.run(0.0, value_of)),
-            (None, None) => self.base.run(0.0, value_of),
+        let base = match &self.base {
+            Some(chain) => chain.run(value_of),
+            None => own?.1.base,
+        };
+        let value = match (own, &self.line) {
+            (Some((slots, slot)), _) => slots.apply_line(slot, base),
+            (None, Some(line)) => line.apply(base),
+            (None, None) => base,
         };
         (self.low <= value && value <= self.high).then_some(value)
     }
 
     fn none() -> Self {
-        Self { base: Chain::default(), line: Some(Line::UNKNOWN), low: f64::NAN, high: f64::NAN }
+        Self { base: None, line: None, low: f64::NAN, high: f64::NAN }
     }
 
     fn new(Recipe { base, line, rule, .. }: &Recipe) -> Option<Self> {
@@ -188,7 +194,7 @@ impl Shortcut {
         let line = Some(*line).filter(|line| *line != Line::IDENTITY);
         match base {
             _ if rule.round.is_some() => None,
-            Some(base) => Some(Self { base: base.program.as_chain()?, line, low, high }),
+            Some(base) => Some(Self { base: Some(base.program.as_chain()?), line, low, high }),
             None => Some(Self { low, high, ..Self::none() }),
         }
     }
@@ -217,6 +223,7 @@ impl Recipe {
                 .filter(|it| it.as_number().is_none() || rule.through.is_some())
                 .cloned(),
             line,
+            blend: Blend::new(&rule.model, &constants, &live).map(Box::new),
             model: rule.model.clone(),
             rule,
             constants: constants.into(),

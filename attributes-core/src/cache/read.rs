@@ -134,8 +134,10 @@ impl Cache {
                 for &inputs in &block.recipes[node.offset()].far_inputs {
                     self.wait_for(inputs, &mut sweep, depth, observer)?;
                 }
-                for input in page.live_inputs(node) {
-                    self.wait_for(input.into(), &mut sweep, depth, observer)?;
+                for live in page.live(node) {
+                    for input in live.modifier().inputs() {
+                        self.wait_for(input.into(), &mut sweep, depth, observer)?;
+                    }
                 }
             }
             page.values.set(node, self.compute(node, observer));
@@ -179,7 +181,7 @@ impl Cache {
         if node.is_base() {
             return base;
         }
-        let mut value = parts.line().apply(base);
+        let mut value = parts.stack_quickly(base, self);
         if !value.is_finite() {
             value = scratch::with(&TERMS, |terms| {
                 parts.gather(evaluation, terms);
@@ -199,9 +201,8 @@ fn take_shortcuts(mut mask: u64, page: &Page, block: &Block) -> u64 {
         // Only its offset matters here.
         let node = NodeId::at(0, mask.trailing_zeros() as usize);
         let shortcut = &block.shortcuts[node.offset()];
-        let Some(value) = shortcut.take(page.slots.get(node), |it| page.values.get(it)) else {
-            break;
-        };
+        let own = page.slots.get(node).map(|slot| (&page.slots, slot));
+        let Some(value) = shortcut.take(own, |it| page.values.get(it)) else { break };
         #[cfg(test)]
         tests::COMPUTED
             .with_borrow_mut(|it| it.push(block.recipes[node.offset()].rule.handle.node));

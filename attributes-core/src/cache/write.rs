@@ -3,17 +3,14 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::page::{Live, Page, Reader};
+use super::page::Page;
 use super::plan::{Plan, Recipe};
+use super::wiring::{Live, LiveId, Reader, Wiring};
 use super::{Cache, Prototype, TERMS};
 use crate::formula::Line;
 use crate::node::{Group, NodeId};
 use crate::rules::{Run, Term};
 use crate::{Bundle, scratch};
-
-/// An attribute with more attached terms than this keeps no line, so that attaching many in a row
-/// does not reduce them all each time.
-const MAX_TERMS_OF_A_LINE: usize = 64;
 
 thread_local!(static SPREADING: Cell<Vec<Group>> = const { Cell::new(Vec::new()) });
 
@@ -54,10 +51,10 @@ impl Cache {
             let block = &self.prototype.plan[constants.targets.page];
             let page = own(&mut self.pages, &self.prototype, constants.targets.page);
             page.slots.reserve(constants.runs.len(), constants.count);
-            for &Run { target, ref terms, line_alone } in &constants.runs {
+            for &Run { target, ref terms, ref line_alone } in &constants.runs {
                 let recipe = &block.recipes[target.offset()];
                 if page.slots.get(target).is_some() {
-                    page.slots.add(target, terms);
+                    terms.iter().for_each(|&term| page.slots.add(target, term));
                 } else {
                     page.slots.open(target, self.prototype.default_base(target), line_alone, terms);
                     if !recipe.has_modifiers() {
@@ -80,7 +77,7 @@ impl Cache {
             let block = &self.prototype.plan[constants.targets.page];
             let page = own(&mut self.pages, &self.prototype, constants.targets.page);
             for Run { target, terms, .. } in &constants.runs {
-                page.slots.remove(*target, terms);
+                terms.iter().for_each(|&term| page.slots.remove(*target, term));
                 redraw_line(page, *target, &block.recipes[target.offset()]);
             }
             let exported = page.soil(block.downstream_of(constants.targets));
@@ -94,28 +91,30 @@ impl Cache {
     #[inline(never)]
     fn add_live(&mut self, bundle: &Bundle, attachment: u32) {
         for (index, modifier) in bundle.0.live() {
-            let target = modifier.target;
-            self.own(target.page()).add_live(Live {
-                target,
-                attachment,
-                bundle: bundle.clone(),
-                index,
-            });
+            let id = LiveId { target: modifier.target, attachment, index };
+            self.change_wiring(id.target, |it| it.add_live(Live { id, bundle: bundle.clone() }));
             for input in modifier.inputs() {
-                self.own(input.page()).add_reader(Reader { input, target, attachment });
+                self.change_wiring(input, |it| it.add_reader(Reader { input, modifier: id }));
             }
-            self.live_changed(target);
+            self.live_changed(id.target);
         }
     }
 
     #[inline(never)]
     fn remove_live(&mut self, bundle: &Bundle, attachment: u32) {
-        for &index in &bundle.0.rule.live_pages {
-            if let Some(page) = &mut self.pages[index] {
-                page.remove_wiring(attachment, &self.prototype.plan[index]);
+        for (index, modifier) in bundle.0.live() {
+            let id = LiveId { target: modifier.target, attachment, index };
+            self.change_wiring(id.target, |it| it.remove_live(id));
+            for input in modifier.inputs() {
+                self.change_wiring(input, |it| it.remove_reader(Reader { input, modifier: id }));
             }
+            self.live_changed(id.target);
         }
-        bundle.0.live().for_each(|(_, modifier)| self.live_changed(modifier.target));
+    }
+
+    fn change_wiring(&mut self, node: NodeId, change: impl FnOnce(&mut Wiring)) {
+        let page = own(&mut self.pages, &self.prototype, node.page());
+        page.change_wiring(node, &self.prototype.plan[node.page()], change);
     }
 
     fn live_changed(&mut self, target: NodeId) {
@@ -142,8 +141,9 @@ impl Cache {
     pub(crate) fn widen(&mut self, prototype: Arc<Prototype>) {
         let mut pages = std::mem::take(&mut self.pages).into_vec();
         pages.resize(prototype.plan.len(), None);
-        for (page, block) in pages.iter_mut().zip(prototype.plan.iter()) {
-            page.iter_mut().for_each(|page| page.rewire(block));
+        for (index, (page, block)) in pages.iter_mut().zip(prototype.plan.iter()).enumerate() {
+            let all = Group { page: index, mask: u64::MAX };
+            page.iter_mut().for_each(|page| page.rewire(all, block));
         }
         let old = std::mem::replace(self, Self { prototype, pages: pages.into() }).prototype;
         for page in 0..self.pages.len() {
@@ -225,10 +225,9 @@ pub(super) fn far_readers(
     for node in exported.nodes() {
         readers.extend(recipes[node.offset()].far_readers.iter().copied());
     }
-    if let Some(page) = page {
+    if let Some(wiring) = page.and_then(Page::wiring) {
         readers.extend(
-            page.readers(exported.mask)
-                .map(|it| prototype.plan[it.page()].downstream_of(it.into())),
+            wiring.readers(exported).map(|it| prototype.plan[it.page()].downstream_of(it.into())),
         );
     }
 }
@@ -248,19 +247,20 @@ fn own<'a>(
 
 #[cold]
 fn open_slot(page: &mut Page, node: NodeId, base: f64, recipe: &Recipe) {
-    page.slots.open(node, base, recipe.line, &[]);
+    page.slots.open(node, base, &recipe.line, &[]);
 }
 
 /// Brings the line of `node`, which has a slot, up to date with its modifiers.
+#[inline(always)]
 fn redraw_line(page: &mut Page, node: NodeId, recipe: &Recipe) {
     let is_live = !recipe.live.is_empty() || page.has_live(node);
-    let (line, attached) = page.slots.line_and_terms(node);
-    match attached.len() {
-        count if is_live || count > MAX_TERMS_OF_A_LINE => *line = Line::UNKNOWN,
-        0 => *line = recipe.line,
-        _ if recipe.constants.is_empty() => recipe.model.redraw(line, attached),
-        _ => *line = merged_line(recipe, attached),
-    }
+    let line = match page.slots.ordered_terms(node).filter(|_| !is_live) {
+        None => return page.slots.set_line(node, &Line::UNKNOWN),
+        Some([]) => recipe.line,
+        Some(attached) if recipe.constants.is_empty() => recipe.model.line(attached),
+        Some(attached) => merged_line(recipe, attached),
+    };
+    page.slots.set_line(node, &line);
 }
 
 #[inline(never)]

@@ -14,18 +14,21 @@ struct Link {
 }
 
 /// A formula such as `(weapon + strength * 2) * speed`, with its operations in their own order.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Chain(Box<[Link]>);
+#[derive(Clone, Debug)]
+pub(crate) struct Chain {
+    first: Link,
+    rest: Box<[Link]>,
+}
 
 impl Chain {
-    /// The formula's result. The empty chain stands for no formula, and gives `stored`.
     #[inline(always)]
-    pub(crate) fn run(&self, stored: f64, value_of: impl Fn(NodeId) -> f64) -> f64 {
+    pub(crate) fn run(&self, value_of: impl Fn(NodeId) -> f64) -> f64 {
         let operand = |link: &Link| value_of(link.node) * link.scale + link.offset;
-        let Some((first, rest)) = self.0.split_first() else { return stored };
-        rest.iter().fold(operand(first), |x, it| {
-            if it.multiplies { x * operand(it) } else { x + operand(it) }
-        })
+        let mut x = operand(&self.first);
+        for link in &self.rest {
+            x = if link.multiplies { x * operand(link) } else { x + operand(link) };
+        }
+        x
     }
 }
 
@@ -53,6 +56,6 @@ impl Program {
                 _ => return None,
             }
         }
-        Some(Chain(links.into()))
+        links.split_first().map(|(&first, rest)| Chain { first, rest: rest.into() })
     }
 }

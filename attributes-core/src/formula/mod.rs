@@ -1,6 +1,7 @@
 //! The formula language: text becomes tokens, a tree, and then a [`Program`].
 
 mod chain;
+mod line;
 mod math;
 mod mentions;
 mod program;
@@ -18,11 +19,12 @@ use std::sync::Arc;
 use attributes_document::{Problem, Problems, Span, Text};
 
 pub(crate) use chain::Chain;
+pub(crate) use line::{Line, LineFormula, Operand, ShortLine};
+pub(crate) use math::Binary;
 pub use mentions::patch_formula;
 pub(crate) use program::{Program, Scope, Variable};
 pub(crate) use quotient::Quotient;
 pub(crate) use reduce::Reduction;
-pub(crate) use simplify::{Line, LineFormula};
 pub(crate) use table::Table;
 pub(crate) use tags::{TagId, TagReader, Tags};
 pub(crate) use token::{flaw_in_name, words};

@@ -42,6 +42,11 @@ impl Reduction {
         result.unwrap_or_else(|| self.otherwise.run(model))
     }
 
+    /// What it does with two values, if it takes them as they are.
+    pub(crate) fn operator(&self) -> Option<Binary> {
+        (self.term.is_none() && self.reducer != Reducer::Count).then(|| self.reducer.operator())
+    }
+
     /// For a reducer that takes one of `values` and drops the rest, the index of that one.
     pub(crate) fn winner(
         &self,
@@ -71,14 +76,18 @@ impl Reduction {
 }
 
 impl Reducer {
-    fn fold(self, terms: impl Iterator<Item = f64>) -> Option<f64> {
+    fn operator(self) -> Binary {
         match self {
-            Self::Sum => terms.reduce(|a, b| a + b),
-            Self::Count => terms.map(|it| if it.is_nan() { it } else { 1.0 }).reduce(|a, b| a + b),
-            Self::Product => terms.reduce(|a, b| a * b),
-            Self::Highest => terms.reduce(|a, b| Binary::Max.apply(a, b)),
-            Self::Lowest => terms.reduce(|a, b| Binary::Min.apply(a, b)),
+            Self::Sum | Self::Count => Binary::Add,
+            Self::Product => Binary::Multiply,
+            Self::Highest => Binary::Max,
+            Self::Lowest => Binary::Min,
         }
+    }
+
+    fn fold(self, terms: impl Iterator<Item = f64>) -> Option<f64> {
+        let terms = terms.map(|it| if self == Self::Count && !it.is_nan() { 1.0 } else { it });
+        terms.reduce(|a, b| self.operator().apply(a, b))
     }
 }
 

@@ -64,8 +64,9 @@ impl<'a> Holder<'a> {
         if steps.observer.itemizes() {
             self.gather_itemized(parts.node, steps, terms);
         } else {
-            let line = (terms.is_empty() && combiner.is_none()).then(|| parts.line().apply(base));
-            if let Some(value) = line.filter(|value| value.is_finite()) {
+            let is_plain = terms.is_empty() && combiner.is_none();
+            let quick = is_plain.then(|| parts.stack_quickly(base, steps.scope));
+            if let Some(value) = quick.filter(|value| value.is_finite()) {
                 return value;
             }
             parts.gather(steps, terms);

@@ -116,6 +116,13 @@ impl<'a> Reader<'a> {
     ///
     /// As [`get`](Self::get), for a read that could not be right.
     pub fn values(&self) -> Result<Vec<(&'a str, f64)>, Error> {
+        if let Some(cache) = self.plain_cache() {
+            return Ok(self
+                .rules()
+                .attributes()
+                .map(|(name, it)| (name, cache.read(it.node)))
+                .collect());
+        }
         self.pass(Detail::Value, |pass| {
             let values = self.rules().attributes().filter_map(|(name, attribute)| {
                 Some((name, pass.read_node(self.owner, self.source, attribute.node).ok()?))

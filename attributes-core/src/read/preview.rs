@@ -80,13 +80,17 @@ impl Preview<'_> {
 
 fn difference(before: Reader<'_>, after: Reader<'_>) -> Result<Vec<ValueChange>, Error> {
     let (before, after) = (before.values()?, after.values()?);
-    let mut old = foldhash::HashMap::from_iter(before.iter().copied());
     let change = |name: &str, before, after| {
         (before != after).then(|| ValueChange { attribute: name.into(), before, after })
     };
-    let mut changes = Vec::from_iter(
-        after.iter().filter_map(|&(name, it)| change(name, old.remove(name), Some(it))),
-    );
+    // The two nearly always have the same names, which then need no lookup.
+    let aligned = before.iter().zip(&after).take_while(|(old, new)| old.0 == new.0).count();
+    let pairs = before.iter().zip(&after).take(aligned);
+    let mut changes =
+        Vec::from_iter(pairs.filter_map(|(old, new)| change(new.0, Some(old.1), Some(new.1))));
+    let (before, after) = (&before[aligned..], &after[aligned..]);
+    let mut old = foldhash::HashMap::from_iter(before.iter().copied());
+    changes.extend(after.iter().filter_map(|&(name, it)| change(name, old.remove(name), Some(it))));
     changes.extend(before.iter().filter_map(|&(name, _)| change(name, old.remove(name), None)));
     Ok(changes)
 }

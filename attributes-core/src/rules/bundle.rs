@@ -1,6 +1,5 @@
 //! A bundle, made ready to attach.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -74,8 +73,6 @@ pub(crate) struct BundleRule {
     pub(crate) contents: Arc<Contents>,
     pub(crate) flow: Flow,
     pub(crate) captures: bool,
-    /// The pages that its live modifiers may read or feed.
-    pub(crate) live_pages: Box<[usize]>,
 }
 
 /// Where a bundle comes from, which is what a snapshot keeps of it.
@@ -190,16 +187,11 @@ impl Bundle {
     ) -> Self {
         let modifiers = &contents.modifiers;
         let flow = modifiers.iter().map(|modifier| ranks.flow(modifier)).max().unwrap_or_default();
-        let may_be_live = modifiers.iter().filter(|modifier| {
-            modifier.labels.is_some() || modifier.formulas().any(|it| it.as_number().is_none())
-        });
-        let nodes = may_be_live.flat_map(|modifier| modifier.inputs().chain([modifier.target]));
-        let live_pages = BTreeSet::from_iter(nodes.map(NodeId::page)).into_iter().collect();
         let captures = contents.inner.iter().any(|inner| matches!(inner, Inner::Captured(..)));
         let params =
             contents.all_params(&Vec::from_iter(contents.params.items().copied()), |_, _| f64::NAN);
         Self::instantiate(
-            Arc::new(BundleRule { rules, source, contents, flow, captures, live_pages }),
+            Arc::new(BundleRule { rules, source, contents, flow, captures }),
             params,
             Box::default(),
         )

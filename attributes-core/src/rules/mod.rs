@@ -2,6 +2,7 @@
 
 mod archetype;
 mod attribute;
+mod blend;
 mod bundle;
 mod compile;
 mod contents;
@@ -32,6 +33,7 @@ use foldhash::HashMap;
 pub(crate) use archetype::Layer;
 pub(crate) use attribute::AttributeRule;
 pub use attribute::{Attribute, ToAttribute};
+pub(crate) use blend::Blend;
 pub use bundle::{Bundle, IntoBundle};
 pub(crate) use bundle::{Run, Source};
 pub use conversion::{Conversion, Function};
@@ -39,7 +41,7 @@ use extension::{Defined, Family};
 use heritage::Heritage;
 pub use labels::Labels;
 pub(crate) use link::LinkId;
-pub(crate) use model::{Model, Term};
+pub(crate) use model::{Model, Tag, Term};
 pub(crate) use modifier::{Modifier, Outcome, Settled};
 pub(crate) use order::Flow;
 use order::Ranks;

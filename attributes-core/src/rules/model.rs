@@ -98,7 +98,8 @@ impl Model {
     /// Combines `base` with `terms`, which are in order. The result may not be finite.
     #[inline(always)]
     pub(crate) fn run(&self, base: f64, terms: &[Term], attributes: &impl Scope) -> f64 {
-        let (variant, stack) = (self.variant(terms), Stack { base, terms, attributes });
+        let variant = self.variant(terms.iter().map(|term| term.tag));
+        let stack = Stack { base, terms, attributes };
         let Some(formula) = &variant.line else { return variant.program.run(&stack) };
         let mut line = Line::UNKNOWN;
         formula.run(&stack, &mut line);
@@ -115,26 +116,28 @@ impl Model {
     }
 
     /// What [`run`](Self::run) does to any base, if that is a line.
+    #[inline(always)]
     pub(crate) fn line(&self, terms: &[Term]) -> Line {
         let mut line = Line::UNKNOWN;
-        self.redraw(&mut line, terms);
+        if let Some(formula) = self.line_formula(terms.iter().map(|term| term.tag)) {
+            formula.run(&Stack { base: f64::NAN, terms, attributes: &() }, &mut line);
+        }
         line
     }
 
+    /// How to get the line of modifiers with these tags, if they have one.
     #[inline(always)]
-    pub(crate) fn redraw(&self, line: &mut Line, terms: &[Term]) {
-        match &self.variant(terms).line {
-            // Ignored modifiers get no line, so that a read notices them.
-            Some(formula) if !self.is_off || terms.is_empty() => {
-                formula.run(&Stack { base: f64::NAN, terms, attributes: &() }, line);
-            }
-            _ => *line = Line::UNKNOWN,
-        }
+    pub(super) fn line_formula(
+        &self,
+        tags: impl ExactSizeIterator<Item = Tag>,
+    ) -> Option<&LineFormula> {
+        // Ignored modifiers get no line, so that a read notices them.
+        if self.is_off && tags.len() > 0 { None } else { self.variant(tags).line.as_ref() }
     }
 
     #[inline(always)]
-    fn variant(&self, terms: &[Term]) -> &Variant {
-        let present = terms.iter().fold(0, |mask, term| mask | term.tag.presence());
+    fn variant(&self, tags: impl Iterator<Item = Tag>) -> &Variant {
+        let present = tags.fold(0, |mask, tag| mask | tag.presence());
         self.variants[usize::from(present)].get_or_init(|| {
             let is_present = |id| {
                 Some(self.tag(id).presence()).filter(|&bit| bit != 0).map(|bit| present & bit != 0)

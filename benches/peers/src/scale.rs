@@ -14,11 +14,12 @@ const MILLION: usize = 1_000_000;
 type Job = fn(usize);
 
 pub fn measure() -> Table {
-    let jobs: [(&str, usize, Job); 8] = [
+    let jobs: [(&str, usize, Job); 9] = [
         ("attributes", 2_000, attributes),
         ("formula chain", 2_000, formula_chain),
         ("bundles", 2_000, bundles),
-        ("modifiers", 1_000, modifiers),
+        ("modifiers", 1_000, |size| modifiers(size, "")),
+        ("formula modifiers", 1_000, |size| modifiers(size, "+ root")),
         ("owners", 2_000, owners),
         ("parent chain", 1_000, parent_chain),
         ("statuses", 100, statuses),
@@ -70,9 +71,11 @@ fn bundles(size: usize) {
 }
 
 /// Attaches that many to one attribute, reads it, and detaches them.
-fn modifiers(size: usize) {
-    let mut set = AttributeSet::new(&Rules::from_toml("attributes.x = 0").unwrap());
-    let attach = |it: usize| set.attach(ModifierDef::new("x", (it * 7_919 % size) as f64)).unwrap();
+fn modifiers(size: usize, input: &str) {
+    let mut set = AttributeSet::new(&Rules::from_toml("attributes = { root = 1, x = 0 }").unwrap());
+    let attach = |it: usize| {
+        set.attach(ModifierDef::new("x", format!("{} {input}", it * 7_919 % size))).unwrap()
+    };
     let all = Vec::from_iter((0..size).map(attach));
     black_box(set.get("x").unwrap());
     all.into_iter().for_each(|it| _ = set.detach(it).unwrap());

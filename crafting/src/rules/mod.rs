@@ -12,8 +12,8 @@ use std::sync::Arc;
 use attributes_document::{Files, FromNode, Problems, Text, Unknown};
 
 pub use definition::{CraftingDef, Ingredient, ItemDef, NeedDef, OutputDef, RecipeDef, StationDef};
-pub(crate) use recipe::Recipe;
-use recipe::{ItemId, Pools};
+use recipe::Pools;
+pub(crate) use recipe::{ItemId, Need, Recipe};
 
 use crate::CraftingError;
 

@@ -32,6 +32,14 @@ pub(crate) struct Need {
     pub(crate) pool: usize,
 }
 
+impl Need {
+    /// How many a batch of `units` takes. One tool serves them all.
+    #[inline]
+    pub(crate) fn of_a_batch(&self, units: u64) -> u64 {
+        if self.is_tool { self.count } else { self.count * units }
+    }
+}
+
 /// A pool must have `fixed + per_unit * count`.
 pub(crate) struct Bound {
     pub(crate) pool: usize,

@@ -49,6 +49,8 @@ pub(crate) struct StatusRule {
     pub(crate) def: StatusDef,
     /// What the magnitude is divided by to give the amount of a tick.
     pub(crate) shares: f64,
+    /// Whether any status blocks it. If none does, applying it need not look at the others.
+    pub(crate) is_blockable: bool,
 }
 
 impl StatusRule {
@@ -126,14 +128,18 @@ impl StatusRules {
 
     fn compile(statuses: Vec<(Text, StatusDef)>, mut check: Check<'_>) -> Self {
         let mut all = Compiled::default();
+        let blocked =
+            BTreeSet::from_iter(statuses.iter().flat_map(|(_, it)| &it.blocks).map(Text::as_str));
         for (id, (name, def)) in (0..).map(StatusId).zip(&statuses) {
-            all.tags.extend([name].into_iter().chain(&def.labels).map(|it| it.as_str().into()));
+            let tags = || [name].into_iter().chain(&def.labels).map(Text::as_str);
+            let is_blockable = tags().any(|tag| blocked.contains(tag));
+            all.tags.extend(tags().map(Into::into));
             all.dispel_types.extend(def.dispel.as_ref().map(|it| it.kind.as_str().into()));
             let ticks = def.duration.zip(def.period).and_then(|(all, one)| all.checked_div(one));
             let (name, shares) =
                 (Arc::from(name.as_str()), ticks.filter(|_| def.spread).unwrap_or(1) as f64);
             all.by_name.insert(Arc::clone(&name), id);
-            all.statuses.push(StatusRule { id, name, def: def.clone(), shares });
+            all.statuses.push(StatusRule { id, name, def: def.clone(), shares, is_blockable });
         }
         let rules = Self(all.into());
         check.each(&statuses, |_, def, mut check| rules.check(def, &mut check));

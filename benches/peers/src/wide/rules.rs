@@ -47,7 +47,7 @@ pub fn small() -> String {
     format!("{HEAD}{}{GAME}", sheet::TEXT)
 }
 
-/// Each derived attribute reads two of any before it, and `dps` reads the last three and `strength`.
+/// Each derived attribute reads two of any before it. A tenth of the first 200 follow `strength`, and `dps` reads the last three.
 pub fn large() -> String {
     let mut dice = oorandom::Rand32::new(1);
     let mut below = |count: usize| dice.rand_range(0..count as u32) as usize;
@@ -55,6 +55,7 @@ pub fn large() -> String {
     for it in 1..PRIMARIES + DERIVED {
         let (a, b) = (below(it), below(it));
         let base = match below(4) {
+            _ if it < PRIMARIES / 10 => format!("strength + {a}"),
             _ if it < PRIMARIES => format!("{}", 1 + a),
             0 => format!("a{a} * 0.5 + a{b} * 0.25"),
             1 => format!("floor(a{a} / 3) + min(a{b}, 50)"),
@@ -63,7 +64,7 @@ pub fn large() -> String {
         };
         writeln!(text, "a{it} = '{base}'").unwrap();
     }
-    text += "dps = 'a1997 + a1998 + a1999 + strength'\n[bundles.gear]\nmodifiers = [\n";
+    text += "dps = 'a1997 + a1998 + a1999'\n[bundles.gear]\nmodifiers = [\n";
     for tag in ["flat", "percent"].repeat(10) {
         let target = below(PRIMARIES + DERIVED);
         writeln!(text, "{{ attribute = 'a{target}', tag = '{tag}', value = 0.25 }},").unwrap();
