@@ -8,7 +8,7 @@ use attributes_owner_chain::Hook;
 use crate::*;
 
 /// Each seam, and whether its systems are compiled in.
-const SEAMS: [(&str, bool); 10] = [
+pub(crate) const SEAMS: [(&str, bool); 10] = [
     ("attacker-damage", cfg!(feature = "health")),
     ("healing", cfg!(feature = "health")),
     ("affinity", cfg!(feature = "health")),
@@ -69,6 +69,29 @@ pub(crate) fn read(rules: &GameRules, name: &Text, it: &mut Fields<'_>) -> Optio
             }
             it.skip_the_rest();
             None
+        }
+    }
+}
+
+/// Of two adapters for one stat of health, the later answers. That lets an archetype replace one that it
+/// extends, but within one list it is a slip, such as a missing `pool`.
+#[cfg(feature = "health-stats")]
+pub(crate) fn check_rivals(rules: &GameRules, listed: &[Text], problems: &mut Problems) {
+    let mut answered = std::collections::BTreeMap::new();
+    for name in listed {
+        let word = |key| {
+            let node = rules.adapter_section.as_ref()?.get(name)?.get(key)?;
+            node.text(&mut Problems::default())
+        };
+        let is = |key, wanted| word(key).is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+        let pool = word("pool").map_or(HEALTH.into(), |it| it.to_string());
+        if let Some(stat) = word("stat").filter(|_| is("seam", "health-stats"))
+            && let Some(rival) = answered.insert((stat.to_lowercase(), pool.clone()), name)
+            && rival.as_str() != name.as_str()
+            && !is("miss", "no_opinion")
+        {
+            let message = format!("`{rival}` and `{name}` both give the `{stat}` of `{pool}`");
+            problems.push(Problem::new(name.span(), message).help("give one a `pool`, or drop it"));
         }
     }
 }

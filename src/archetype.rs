@@ -110,6 +110,8 @@ impl Archetypes {
             {
                 problems.unknown("adapter", name, rules.adapters.keys().map(String::as_str));
             }
+            #[cfg(feature = "health-stats")]
+            crate::adapters::check_rivals(rules, &archetype.adapters, problems);
         }
         if problems.is_empty() {
             self.check_placement(rules, problems);

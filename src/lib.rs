@@ -31,7 +31,7 @@ pub use time::Advance;
 pub use attributes_core::*;
 pub use attributes_document::Unknown;
 #[cfg(feature = "saves")]
-pub use attributes_document::{Editor, Value as NodeValue};
+pub use attributes_document::{Editor, Renaming, Value as NodeValue};
 pub use attributes_owner_chain::*;
 
 #[cfg(feature = "adapter-kit")]

@@ -201,6 +201,12 @@ impl GameRules {
         hooks
     }
 
+    /// What the `seam` of an adapter can be.
+    #[doc(hidden)]
+    pub fn seams() -> impl Iterator<Item = &'static str> {
+        crate::adapters::SEAMS.iter().map(|it| it.0)
+    }
+
     /// All that an owner of an archetype starts with, for a host of any kind.
     ///
     /// # Errors

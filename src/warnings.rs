@@ -35,7 +35,7 @@ impl GameRules {
 mod ranges {
     use std::ops::RangeInclusive;
 
-    use attributes_core::{AttributeSet, FormulaDef, Node, Problem, Problems, Text};
+    use attributes_core::{AttributeSet, FormulaDef, Node, Problem, Problems, Round, Text};
     use attributes_document::{FromNode, readable};
 
     use crate::GameRules;
@@ -67,8 +67,10 @@ mod ranges {
         let round = rules.rounding(&attribute).ok()?;
         let between = between.map(|it| round.map_or(it, |round| round.apply(it)).clamp(low, high));
         let mut values = [high, low, 0f64.clamp(low, high)].into_iter().chain(between);
-        let is_within =
-            |it: f64| it.is_finite() && (range.start() - 1e-9..=range.end() + 1e-9).contains(&it);
+        let is_within = |it: f64| {
+            it.is_finite()
+                && (range.start() - Round::SNAP..=range.end() + Round::SNAP).contains(&it)
+        };
         let value = values.find(|&it| !is_within(convert.apply(it)))?;
         let message = format!(
             "the adapter `{name}` gives {} when `{attribute}` is {}",
@@ -108,9 +110,9 @@ mod ranges {
                 }
                 stat => Some(stat.range()),
             },
-            "attacker-damage" | "affinity" | "potency" | "power" | "crafting-level"
-            | "crafting-stats" => Some(0.0..=f64::MAX),
-            _ => None,
+            // It gives an attribute a value, and asks none.
+            "pool-attributes" => None,
+            _ => Some(0.0..=f64::MAX),
         }
     }
 }

@@ -43,6 +43,7 @@ pub use definition::{
     ArchetypeDef, AttributeDef, BundleDef, FormulaDef, IncludeDef, LinkDef, ModifierDef,
     RulesBuilder, Visibility,
 };
+pub use definition::{OTHERS_OF_ARCHETYPE, SECTIONS_OF_SYSTEMS};
 pub use error::{Cycle, Error};
 pub use fault::{Cause, Fault, Part};
 pub use formula::{parse_number, patch_formula};

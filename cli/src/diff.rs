@@ -30,6 +30,8 @@ struct Report {
     archetypes: Vec<Archetype>,
     /// Why some saves of the old rules would not load.
     breaks_saves: Vec<String>,
+    /// The versions of the migrations that are new or changed, and that old saves count as done.
+    missed_migrations: Vec<u32>,
     /// Why the migrations do not turn the old files into the new rules, if they do not.
     copies: Option<String>,
 }
@@ -64,14 +66,23 @@ impl Diff {
         {
             breaks_saves.push(format!("a new owner of each archetype, since {error}"));
         }
-        eprint!("{}", render(&Level::WARNING, &patch.new.idle_steps(&patch.old)));
+        eprint!("{}", render(&Level::WARNING, &patch.new.patch_warnings(&patch.old)));
         let copies = (versions[0] < versions[1]).then(|| self.flaw_of_a_copy(&patch.new)).flatten();
-        let report = Report { versions, archetypes: patch.archetypes(), breaks_saves, copies };
+        let missed_migrations =
+            Vec::from_iter(patch.new.missed_migrations(&patch.old).map(|it| it.version));
+        let is_safe = breaks_saves.is_empty() && missed_migrations.is_empty();
+        let report = Report {
+            versions,
+            archetypes: patch.archetypes(),
+            breaks_saves,
+            missed_migrations,
+            copies,
+        };
         match self.json {
             true => print_json(&report),
             false => report.print(),
         }
-        if report.breaks_saves.is_empty() { Outcome::Success } else { Outcome::Failure }
+        if is_safe { Outcome::Success } else { Outcome::Failure }
     }
 
     fn flaw_of_a_copy(&self, new: &GameRules) -> Option<String> {
@@ -202,6 +213,11 @@ impl Report {
             why.lines().for_each(|line| println!("  {}", printable(line)));
         } else if self.versions[0] < self.versions[1] {
             println!("\n`attributes migrate` brings a copy of the old rules to the new ones");
+        }
+        for version in &self.missed_migrations {
+            let next = u64::from(self.versions[0]) + 1;
+            println!("\nold saves would never have the migration to version {version}");
+            println!("  put what is new in one to version {next}");
         }
         match self.breaks_saves.is_empty() {
             true => println!("\nold saves load"),

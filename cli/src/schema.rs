@@ -253,9 +253,9 @@ fn recipe() -> Value {
 #[rustfmt::skip]
 fn adapter() -> Value {
     let stats = Vec::from_iter(Stat::WORDS.iter().map(|it| it.0).chain(["time", "cost", "yield"])).join(" ");
-    let seams = "attacker-damage healing affinity health-stats pool-attributes potency power resistance crafting-level crafting-stats";
+    let seams = Vec::from_iter(game_attributes::GameRules::seams()).join(" ");
     table([
-        ("seam!", words(seams), "What it answers for."), ("attribute!", text(), "What it reads."),
+        ("seam!", words(&seams), "What it answers for."), ("attribute!", text(), "What it reads."),
         ("conversion", formula(), "A formula of `value`, such as `1 + value / 100`."),
         ("miss", either([number(), words("no_opinion error")]), "Its answer when the attribute is not there."),
         ("labels", names(), "For the read to carry."), ("types", names(), "For `affinity`: its damage types."),

@@ -264,6 +264,39 @@ fn diff_finds_a_typo_in_a_migration() {
 }
 
 #[test]
+fn diff_tells_of_a_migration_that_comes_too_late_and_of_numbers_that_saves_would_keep() {
+    let rules = |level: &str, magnitude: u32, steps: &str| {
+        format!(
+            "version = 2\nattributes = {{ xp = 0, level = {level} }}
+            statuses.curse = {{ duration = 9, magnitude = {magnitude} }}
+            migrations = [{{ version = 2, date = 2027-01-04, description = '', steps = [{steps}] }}]"
+        )
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let [old, new] = ["old.toml", "new.toml"].map(|it| folder.path().join(it));
+    fs::write(&old, rules("'1 + xp'", 50, "")).unwrap();
+    let diff = |text| {
+        fs::write(&new, text).unwrap();
+        attributes(&["diff", old.to_str().unwrap(), new.to_str().unwrap()])
+    };
+    let (status, _, err) = diff(rules("'2 + xp'", 50, ""));
+    assert_eq!((status, &*err), (0, ""));
+    let (status, _, err) = diff(rules("1", 5, ""));
+    assert!(
+        status == 0
+            && err.contains("`level` is no longer derived")
+            && err.contains("`curse` keeps"),
+        "{err}"
+    );
+    let (status, out, _) = diff(rules(
+        "'1 + xp'",
+        50,
+        "{ do = 'transform', attribute = 'xp', formula = 'value * 10' }",
+    ));
+    assert!(status == 1 && out.contains("never have the migration to version 2"), "{out}");
+}
+
+#[test]
 fn every_recipe_of_the_cookbook_holds() {
     let page =
         fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/cookbook.md")).unwrap();

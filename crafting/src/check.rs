@@ -7,7 +7,7 @@ use attributes_owner_chain::{ChainError, Found, Product, Round, Site};
 use smallvec::SmallVec;
 
 use crate::rules::{MAX_AMOUNT, Recipe};
-use crate::state::{Job, Output, Unit};
+use crate::state::{Job, Output, Unit, sure_count};
 use crate::supply::Supply;
 use crate::survey::Survey;
 use crate::{CraftingStat, JobId, Order, Refusal, Request};
@@ -169,11 +169,9 @@ impl<'a, 'host> Quote<'a, 'host> {
     fn lack_of_room(&self, count: u64, takes: &[(&str, u64)]) -> Option<(&'a str, u64)> {
         let inventory = self.survey.inventory.filter(|_| self.time == 0)?;
         let mut puts = SmallVec::<[_; 4]>::new();
-        for output in self.recipe.def.outputs.iter().filter(|it| it.chance >= 1.0) {
-            puts.push((
-                output.item.as_str(),
-                Round::Down.count(self.yield_of(output.count)) * count,
-            ));
+        for output in &self.recipe.def.outputs {
+            let sure = sure_count(self.yield_of(output.count), output.chance);
+            puts.extend((sure > 0).then(|| (output.item.as_str(), sure * count)));
         }
         let (item, count) = (self.survey.crafting.stores[0].misfit)(inventory, takes, &puts)?;
         Some((puts.get(item)?.0, count))

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use attributes_document::{Name, Patch};
+use attributes_owner_chain::Owner;
 use serde::{Deserialize, Serialize};
 
 /// By name, how many. None is 0.
@@ -38,6 +39,14 @@ impl Goods {
         for (own, others) in self.kinds_mut().into_iter().zip(other.kinds()) {
             others.iter().for_each(|(name, &count)| add(own, name, count));
         }
+    }
+}
+
+/// Adds `goods` to those that wait for `crafter`.
+pub(crate) fn set_aside(waiting: &mut Vec<(Owner, Goods)>, crafter: Owner, goods: &Goods) {
+    match waiting.iter_mut().find(|it| it.0 == crafter) {
+        Some((_, earlier)) => earlier.append(goods),
+        None => waiting.push((crafter, goods.clone())),
     }
 }
 

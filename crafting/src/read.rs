@@ -1,6 +1,7 @@
 //! Checking orders and reading queues in a host.
 
-use attributes_owner_chain::{AsHost, Countdown, Owner, Tick, Timed};
+use attributes_owner_chain::plumbing::{Countdown, Timed};
+use attributes_owner_chain::{AsHost, Owner, Tick};
 use serde::Serialize;
 
 use crate::check::Quote;

@@ -1,9 +1,11 @@
 //! One operation at a queue: moving goods, keeping the right jobs running, and telling of it.
 
+use attributes_owner_chain::plumbing::Countdown;
 use attributes_owner_chain::{
-    Chain, ChainError, Commands, Countdown, Due, HostMut, Owner, Phase, System, Tick,
+    Chain, ChainError, Commands, Due, HostMut, Owner, Phase, System, Tick,
 };
 
+use crate::goods::set_aside;
 use crate::goods::{Amounts, add};
 use crate::state::{Job, Unit};
 use crate::store::Store;
@@ -184,11 +186,7 @@ impl Shop<'_> {
     ) -> Result<(), ChainError> {
         let result = self.hand_over(crafter, &mut goods).map(drop);
         if !goods.is_empty() {
-            let waiting = &mut self.state()?.waiting;
-            match waiting.iter_mut().find(|it| it.0 == crafter) {
-                Some((_, earlier)) => earlier.append(&goods),
-                None => waiting.push((crafter, goods.clone())),
-            }
+            set_aside(&mut self.state()?.waiting, crafter, &goods);
             self.tell(crafter, job, CraftingChange::Stored { goods });
         }
         result

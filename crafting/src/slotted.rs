@@ -42,11 +42,6 @@ impl SlottedInventory {
         self.slots
     }
 
-    /// How many of them are empty. All stacks of an item but one are full.
-    pub fn free_slots(&self) -> u32 {
-        u64::from(self.slots).saturating_sub(self.used) as u32
-    }
-
     /// Its slots and items, for serde.
     pub fn snapshot(&self) -> InventorySnapshot {
         let items = self.items.iter().map(|(item, &(count, _))| (item.clone(), count));
@@ -72,8 +67,7 @@ impl SlottedInventory {
 
     fn set(&mut self, item: &str, count: u64) {
         let (before, stack) = self.entry(item);
-        self.used =
-            self.used.saturating_sub(before.div_ceil(stack)).saturating_add(count.div_ceil(stack));
+        self.used = used_after(self.used, stack, [before, count]);
         match self.items.get_mut(item) {
             _ if count == 0 => _ = self.items.remove(item),
             Some((stored, _)) => *stored = count,
@@ -88,6 +82,12 @@ impl SlottedInventory {
             count.div_ceil(stack).saturating_add(u64::from(self.slots).saturating_sub(used));
         slots.saturating_mul(stack) - count
     }
+}
+
+/// How many slots are in use once the count of one item has changed.
+#[inline]
+fn used_after(used: u64, stack: u64, [before, after]: [u64; 2]) -> u64 {
+    used.saturating_sub(before.div_ceil(stack)).saturating_add(after.div_ceil(stack))
 }
 
 impl Inventory for SlottedInventory {
@@ -119,8 +119,7 @@ impl Inventory for SlottedInventory {
                     _ => before + count,
                 },
             };
-            used =
-                used.saturating_sub(before.div_ceil(stack)).saturating_add(after.div_ceil(stack));
+            used = used_after(used, stack, [before, after]);
             changed.push((item, (after, stack)));
         }
         None
@@ -169,6 +168,7 @@ impl InventorySnapshot {
 
     /// Follows a patch that has a new inventory start as `new` where it started as `old`. Slots that
     /// this has gained or lost since stay gained or lost.
+    #[doc(hidden)]
     pub fn rebase(&mut self, old: &Self, new: &Self) {
         self.slots = self.slots.saturating_add(new.slots).saturating_sub(old.slots);
     }

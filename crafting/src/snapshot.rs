@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use attributes_document::{NameKind, Patch};
-use attributes_owner_chain::{
-    ChainError, Countdown, HostMut, Owner, SavedCountdown, Tick, Timed, Wait,
-};
+use attributes_owner_chain::plumbing::{Countdown, SavedCountdown, Timed, Wait};
+use attributes_owner_chain::{ChainError, HostMut, Owner, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::goods::patch_amounts;
+use crate::goods::set_aside;
 use crate::rules::MAX_AMOUNT;
 use crate::shop::{Shop, WORK};
 use crate::state::{Held, Job};
@@ -37,20 +37,15 @@ impl CraftingSnapshot {
     /// Shows `patch` its station, and each recipe, item and currency that it names, and does what that
     /// says. The number of an item or a currency is its `count`.
     ///
-    /// A job whose recipe is removed ends, and what it holds waits for its crafter.
+    /// A job that cannot go on ends, and what it holds waits for its crafter. That is one whose recipe or
+    /// every output is removed, or whose goods no longer divide evenly among its units.
     pub fn patch(&mut self, patch: &mut dyn Patch) {
         patch.optional(NameKind::Station, &mut self.station);
-        let is_gone = |(job, _): &mut (Job, _)| {
-            !patch.keeps(NameKind::Recipe.named(""), &mut job.unit.recipe)
-        };
+        let is_gone = |(job, _): &mut (Job, _)| job.patched(patch).map(|it| *job = it).is_none();
         for (job, _) in self.jobs.extract_if(.., is_gone) {
             let refund = if job.is_sound() { job.holdings() } else { Goods::default() };
-            match self.waiting.iter_mut().find(|it| it.0 == job.crafter) {
-                Some((_, earlier)) => earlier.append(&refund),
-                None => self.waiting.push((job.crafter, refund)),
-            }
+            set_aside(&mut self.waiting, job.crafter, &refund);
         }
-        self.jobs.iter_mut().for_each(|(job, _)| job.patch(patch));
         for (_, Goods { items, money }) in &mut self.waiting {
             patch_amounts(NameKind::Item.named(""), items, patch);
             patch_amounts(NameKind::Currency.named("").loose(true), money, patch);
@@ -59,6 +54,7 @@ impl CraftingSnapshot {
     }
 
     /// Follows a patch that has a new owner start as `new` where it started as `old`: in its station.
+    #[doc(hidden)]
     pub fn rebase(&mut self, old: &Self, new: &Self) {
         if self.station == old.station {
             self.station.clone_from(&new.station);
@@ -153,9 +149,11 @@ impl Job {
             })
     }
 
-    fn patch(&mut self, patch: &mut dyn Patch) {
-        let like = NameKind::Item.named("");
-        for held in &mut self.held {
+    /// What a patch makes of it, if it can go on.
+    fn patched(&self, patch: &mut dyn Patch) -> Option<Self> {
+        let (mut job, like, left) = (self.clone(), NameKind::Item.named(""), self.left.max(1));
+        let mut can_go_on = patch.keeps(NameKind::Recipe.named(""), &mut job.unit.recipe);
+        for held in &mut job.held {
             let before = held.total();
             held.items.retain_mut(|(item, count)| {
                 patch.keeps(like, item) && {
@@ -164,15 +162,24 @@ impl Job {
                 }
             });
             if held.total() != before {
-                let per_unit = held.total().div_ceil(self.left.max(1).into());
-                held.per_unit = per_unit.try_into().unwrap_or(u64::MAX);
+                can_go_on &= held.total().is_multiple_of(left.into());
+                held.per_unit = (held.total() / u128::from(left)).try_into().unwrap_or(u64::MAX);
             }
         }
-        self.unit.outputs.retain_mut(|it| patch.keeps(like, &mut it.item));
-        for output in &mut self.unit.outputs {
+        job.unit.outputs.retain_mut(|it| patch.keeps(like, &mut it.item));
+        for output in &mut job.unit.outputs {
             output.count = patch.number(NameKind::Item.named(&output.item), "count", output.count);
         }
-        patch_amounts(NameKind::Currency.named("").loose(true), &mut self.unit.cost, patch);
+        can_go_on &= !job.unit.outputs.is_empty() || self.unit.outputs.is_empty();
+
+        // A formula applies to all the money that is held, and not to that of each unit.
+        job.unit.cost.values_mut().for_each(|cost| *cost = cost.saturating_mul(left));
+        patch_amounts(NameKind::Currency.named("").loose(true), &mut job.unit.cost, patch);
+        for cost in job.unit.cost.values_mut() {
+            can_go_on &= cost.is_multiple_of(left);
+            *cost /= left;
+        }
+        can_go_on.then_some(job)
     }
 }
 

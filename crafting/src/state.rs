@@ -4,7 +4,8 @@ use std::any::TypeId;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use attributes_owner_chain::{Chain, ChainError, Countdown, Dice, Host, Owner, Round};
+use attributes_owner_chain::plumbing::Countdown;
+use attributes_owner_chain::{Chain, ChainError, Dice, Host, Owner, Round};
 use serde::{Deserialize, Serialize};
 
 use crate::goods::{Amounts, add};
@@ -105,12 +106,14 @@ impl Crafting {
     }
 
     /// The type of its inventory and of its wallet, with their names.
+    #[doc(hidden)]
     pub fn store_types(&self) -> [(TypeId, &'static str); 2] {
         self.stores.map(|store| (store.kind, store.name))
     }
 
     /// This with the inventory and the wallet of `other`.
     #[must_use]
+    #[doc(hidden)]
     pub fn stores_of(self, other: &Self) -> Self {
         Self { stores: other.stores, ..self }
     }
@@ -161,8 +164,8 @@ impl Unit {
     /// What `units` make whatever the dice say.
     pub(crate) fn sure(&self, units: u64) -> Amounts {
         let mut items = Amounts::new();
-        for output in self.outputs.iter().filter(|it| it.chance >= 1.0) {
-            add(&mut items, &output.item, output.parts().0 * units);
+        for output in &self.outputs {
+            add(&mut items, &output.item, sure_count(output.count, output.chance) * units);
         }
         items
     }
@@ -181,6 +184,12 @@ impl Unit {
         }
         items
     }
+}
+
+/// What one unit makes of an output whatever the dice say. The check and the craft must agree on it.
+#[inline]
+pub(crate) fn sure_count(count: f64, chance: f64) -> u64 {
+    if chance >= 1.0 { Round::Down.count(count) } else { 0 }
 }
 
 impl Output {

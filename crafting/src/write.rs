@@ -1,6 +1,7 @@
 //! Every operation of crafting in a host.
 
-use attributes_owner_chain::{AsHostMut, Countdown, Owner};
+use attributes_owner_chain::plumbing::Countdown;
+use attributes_owner_chain::{AsHostMut, Owner};
 
 use crate::check::Quote;
 use crate::shop::Shop;

@@ -1,7 +1,7 @@
 //! TOML and JSON files as one tree that knows where each value was written.
 //!
 //! Rules and scenarios are read from this tree, so both formats share one schema and every
-//! [`Problem`] has a file, a line and a column. It knows nothing of what the files describe.
+//! [`Problem`] has a file, a line and a column. Of what the files describe, it knows only the kinds of name.
 //!
 //! ```
 //! use attributes_document::{Node, Problems};

@@ -3,7 +3,8 @@
 use std::any::TypeId;
 use std::cell::Cell;
 
-use attributes_owner_chain::{ChainError, Commands, Dice, Host, HostMut, Owner, Poll, Tick};
+use attributes_owner_chain::plumbing::Poll;
+use attributes_owner_chain::{ChainError, Commands, Dice, Host, HostMut, Owner, Tick};
 
 use crate::hit::Portion;
 use crate::party::Party;
@@ -61,12 +62,12 @@ impl Plan {
 
     #[inline(always)]
     fn lend<T>(is_preview: bool, operation: impl FnOnce(&mut Self) -> T) -> T {
-        let mut plan = SPARE.take().unwrap_or_else(Self::empty);
+        let mut plan = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(Self::empty);
         plan.events.list.clear();
         (plan.events.is_preview, plan.dice) = (is_preview, None);
         plan.sheets.iter_mut().for_each(|sheet| sheet.owner = None);
         let result = operation(&mut plan);
-        SPARE.set(Some(plan));
+        _ = SPARE.try_with(|spare| spare.set(Some(plan)));
         result
     }
 

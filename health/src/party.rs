@@ -1,6 +1,7 @@
 //! Finding an owner in a host, and asking its hooks for its stats.
 
-use attributes_owner_chain::{Chain, ChainError, Hooks, Host, Owner, Poll, Site};
+use attributes_owner_chain::plumbing::Poll;
+use attributes_owner_chain::{Chain, ChainError, Hooks, Host, Owner, Site};
 
 use crate::pool::{Pool, PoolRule};
 use crate::stat::DEFAULTS;

@@ -1,6 +1,7 @@
 //! Reading health in a host.
 
-use attributes_owner_chain::{AsHost, Owner, Poll, Tick, Timed};
+use attributes_owner_chain::plumbing::{Poll, Timed};
+use attributes_owner_chain::{AsHost, Owner, Tick};
 
 use crate::draft::{Draft, Plan};
 use crate::hit::{attacker_factor, exchange};

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use attributes_document::{NameKind, Patch};
-use attributes_owner_chain::{Countdown, Owner, SavedCountdown, Tick, Timed, Wait};
+use attributes_document::{Name, NameKind, Patch};
+use attributes_owner_chain::plumbing::{Countdown, SavedCountdown, Timed, Wait};
+use attributes_owner_chain::{Owner, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::pool::{Pool, PoolRule};
@@ -68,7 +69,7 @@ impl HealthSnapshot {
         }
     }
 
-    /// Shows `patch` its profile and its pools, and does what that says.
+    /// Shows `patch` its profile and its pools, and does what that says. The number of a pool is its `current`.
     pub fn patch(&mut self, patch: &mut dyn Patch) {
         let had_a_profile = self.profile.is_some();
         patch.optional(NameKind::Profile, &mut self.profile);
@@ -81,10 +82,14 @@ impl HealthSnapshot {
         if self.pools.insert(name, life).is_some() {
             patch.collide(NameKind::Pool.named(HEALTH));
         }
+        for (name, saved) in &mut self.pools {
+            saved.rescale(|it| patch.count(Name { text: name, ..pool }, "current", it));
+        }
     }
 
     /// Follows a patch that has a new health start as `new` where it started as `old`, in all that
     /// this has not changed since.
+    #[doc(hidden)]
     pub fn rebase(&mut self, old: &Self, new: &Self) {
         if self.profile != old.profile {
             return;
@@ -184,6 +189,14 @@ impl Timed for Health {
 }
 
 impl SavedPool {
+    /// Puts its points in other units. Its maximum goes with them, so that the change is no gain or loss.
+    fn rescale(&mut self, mut convert: impl FnMut(u64) -> u64) {
+        let anchor = self.anchor.iter_mut().flat_map(|it| [&mut it.current, &mut it.max]);
+        let all = [&mut self.current, &mut self.max].into_iter().chain(&mut self.own_max);
+        // A change of units neither kills nor revives.
+        all.chain(anchor).filter(|it| **it > 0).for_each(|it| *it = convert(*it).max(1));
+    }
+
     fn of(mut pool: Pool, rule: &PoolRule, ends_at: Option<u64>, age: u64) -> Self {
         pool.settle(rule, age);
         let Pool { current, max, rate, carry, since, anchor, is_fresh, own_max, own_rate } = pool;

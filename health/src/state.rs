@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use attributes_document::Unknown;
-use attributes_owner_chain::{Countdown, Owner, Tick};
+use attributes_owner_chain::plumbing::Countdown;
+use attributes_owner_chain::{Owner, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::pool::{Kind, Pool, PoolRule};

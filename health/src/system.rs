@@ -8,9 +8,8 @@
 use std::any::{TypeId, type_name};
 use std::cell::Cell;
 
-use attributes_owner_chain::{
-    ChainError, Changed, Countdown, Due, Host, HostMut, Owner, Phase, Poll, Readers, System,
-};
+use attributes_owner_chain::plumbing::{Countdown, Poll, Readers};
+use attributes_owner_chain::{ChainError, Changed, Due, Host, HostMut, Owner, Phase, System};
 
 use crate::party::Party;
 use crate::pool::{Pool, PoolRule};
@@ -36,7 +35,7 @@ thread_local!(static SPARE: Cell<Lists> = Cell::default());
 
 impl Default for HealthSystem {
     fn default() -> Self {
-        Self(SPARE.take())
+        Self(SPARE.try_with(Cell::take).unwrap_or_default())
     }
 }
 
@@ -165,8 +164,7 @@ fn renew(host: &mut dyn HostMut, owner: Owner) -> Result<(), ChainError> {
     {
         let mut wake = host.quietly::<Health>(owner)?.wake;
         let timeline = host.timeline_mut()?;
-        wake.set(timeline, ticks);
-        wake.resume(timeline, WAKE, owner, 0);
+        wake.restart(timeline, ticks, WAKE, owner);
         host.quietly::<Health>(owner)?.wake = wake;
     }
     Ok(())

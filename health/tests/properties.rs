@@ -1,5 +1,6 @@
 //! Any sequence of operations on two owners.
 
+use attributes_health::plumbing::Timed;
 use attributes_health::*;
 use proptest::collection::vec;
 use proptest::prelude::*;

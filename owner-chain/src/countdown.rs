@@ -67,6 +67,18 @@ impl Countdown {
         *self = ticks.map_or(Self::Never, Self::Paused);
     }
 
+    /// Has it run anew with `ticks` left, as a task that needs no number.
+    pub fn restart(
+        &mut self,
+        timeline: &mut Timeline,
+        ticks: Option<u64>,
+        phase: Phase,
+        owner: Owner,
+    ) {
+        self.set(timeline, ticks);
+        self.resume(timeline, phase, owner, 0);
+    }
+
     /// What to save of it, if it will ever end.
     pub fn save(self, now: Tick) -> Option<SavedCountdown> {
         let order = match self {

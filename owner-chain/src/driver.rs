@@ -96,7 +96,7 @@ pub fn advance(
     if std::mem::replace(&mut timeline.is_advancing, true) {
         return Err(ChainError::Advancing);
     }
-    let [written, polled] = LISTS.take();
+    let [written, polled] = LISTS.try_with(Cell::take).unwrap_or_default();
     Driver { host: Relay::noting(host, written), systems, polled, error: None }.run_to(end)
 }
 
@@ -176,6 +176,6 @@ impl Drop for Driver<'_, '_> {
         let mut written = Vec::new();
         self.host.swap_written(&mut written);
         written.clear();
-        LISTS.set([written, std::mem::take(&mut self.polled)]);
+        _ = LISTS.try_with(|lists| lists.set([written, std::mem::take(&mut self.polled)]));
     }
 }

@@ -39,6 +39,7 @@ impl Commands {
 
     /// Whether anything would hear an event of the type `E`, of the owner that has these hooks.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn is_heard<E: 'static>(host: &dyn Host, hooks: &Hooks) -> bool {
         hooks.has::<Handler<E>>() || host.registry().subscribers().has::<Handler<E>>()
     }
@@ -46,6 +47,7 @@ impl Commands {
     /// [Announces](Self::announce) the events of an operation, each of its owner, and then
     /// [carries out](Self::carry_out) the answers.
     #[inline(never)]
+    #[doc(hidden)]
     pub fn publish<E: 'static>(host: &mut dyn HostMut, events: impl Iterator<Item = (Owner, E)>) {
         let mut commands = Self::default();
         host.read(|host| events.for_each(|(owner, event)| commands.announce(host, owner, &event)));
@@ -53,6 +55,7 @@ impl Commands {
     }
 
     /// Tells an event to the handlers on `owner`, and then to the registry's subscribers.
+    #[doc(hidden)]
     pub fn announce<E: 'static>(&mut self, host: &dyn Host, owner: Owner, event: &E) {
         let own = host.record(owner).map_or(&[][..], |record| record.hooks.as_slice());
         for hook in own.iter().chain(host.registry().subscribers().as_slice()) {
@@ -73,6 +76,7 @@ impl Commands {
 
     /// Carries them out, and those that they lead to. Inside another operation, they wait for its end.
     #[inline]
+    #[doc(hidden)]
     pub fn carry_out(mut self, host: &mut dyn HostMut) {
         if !self.0.is_empty() {
             Self::after(host, |host| host.pending_commands().map(|it| it.0.append(&mut self.0)));

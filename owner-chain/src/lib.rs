@@ -18,6 +18,7 @@
 mod answer;
 mod chain;
 mod countdown;
+mod dice;
 mod driver;
 mod error;
 mod events;
@@ -36,7 +37,7 @@ mod watch;
 
 pub use answer::{Answer, Product, Site};
 pub use chain::{Chain, Found};
-pub use countdown::{Countdown, SavedCountdown};
+pub use dice::Dice;
 pub use driver::{Changed, System, advance};
 pub use error::ChainError;
 pub use events::{Commands, Inbox};
@@ -44,9 +45,15 @@ pub use hook::{Failure, Hook, Hooks, SavedHook, Seam};
 pub use host::{AsHost, AsHostMut, Hidden, Host, HostMut, Owner, Record};
 pub use placement::{Doubt, Misplaced, Placement};
 pub use plain::{Checkpoint, PlainHost};
-pub use poll::{Poll, Readers};
 pub use registry::Registry;
-pub use resume::{SavedTimeline, Timed, Wait};
 pub use round::Round;
-pub use timeline::{Dice, Due, Phase, Tick, Timeline, Timer};
-pub use watch::Watch;
+pub use timeline::{Due, Phase, Tick, Timeline, Timer};
+
+/// What health, status effects and crafting are built of. A game needs none of it, and it may change.
+#[doc(hidden)]
+pub mod plumbing {
+    pub use crate::countdown::{Countdown, SavedCountdown};
+    pub use crate::poll::{Poll, Readers};
+    pub use crate::resume::{SavedTimeline, Timed, Wait};
+    pub use crate::watch::Watch;
+}

@@ -5,7 +5,8 @@ use std::cell::{Cell, RefCell};
 
 use smallvec::SmallVec;
 
-use crate::{ChainError, Countdown, Hidden, Host, Owner, Record, Registry, Site, Tick, Timeline};
+use crate::plumbing::Countdown;
+use crate::{ChainError, Hidden, Host, Owner, Record, Registry, Site, Tick, Timeline};
 
 /// Questions nest this deep. Past that, the stored answer serves, and a later poll catches up.
 const MAX_DEPTH: usize = 4;

@@ -9,7 +9,8 @@ use std::any::Any;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ChainError, Countdown, Dice, HostMut, Owner, Phase, Tick, Timeline, Timer, Watch};
+use crate::plumbing::{Countdown, Watch};
+use crate::{ChainError, Dice, HostMut, Owner, Phase, Tick, Timeline, Timer};
 
 /// No game counts this far. A number from outside is held to it, so that none can wrap.
 const MAX_SEQUENCE: u64 = 1 << 54;
@@ -128,6 +129,7 @@ impl Timeline {
 
     /// The same, together with the tasks and watches of `saved`. Gives the timer that each of those
     /// tasks had, and the one that it has now.
+    #[doc(hidden)]
     pub fn resume_with(
         &mut self,
         saved: &SavedTimeline,
@@ -155,6 +157,7 @@ impl Timeline {
     }
 
     /// Sees to it that all later sequence numbers are above this one, which a save has brought.
+    #[doc(hidden)]
     pub fn skip_sequence_to(&mut self, sequence: u64) {
         self.next_sequence = self.next_sequence.max(sequence.min(MAX_SEQUENCE));
     }

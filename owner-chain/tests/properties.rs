@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 
+use attributes_owner_chain::plumbing::SavedTimeline;
 use attributes_owner_chain::*;
 use proptest::collection::vec;
 use proptest::prelude::*;

@@ -5,6 +5,7 @@
 
 mod copy;
 mod formula;
+mod places;
 mod rewrite;
 mod same;
 mod schema;
@@ -107,6 +108,13 @@ impl Migrations {
                 &first,
             ));
         }
+        let states_a_version = documents.iter().any(|file| file.get("version").is_some());
+        if let Some(first) = all.iter().find(|it| it.version <= 1 && !states_a_version) {
+            let message =
+                "rules are of version 1 from the start, so no save would have this migration";
+            let help = "lead it to version 2, and give the rules `version = 2`";
+            problems.push(Problem::new(Some(first.at("version")), message).help(help));
+        }
         Self(all)
     }
 
@@ -148,6 +156,11 @@ impl Migration {
             steps,
             node,
         })
+    }
+
+    pub(crate) fn has_the_steps_of(&self, other: &Self) -> bool {
+        let is_alike = |key| same::is_same(self.node.get(key), other.node.get(key));
+        self.version == other.version && is_alike("steps") && is_alike("tables")
     }
 
     fn at(&self, key: &str) -> &attributes_core::Span {

@@ -186,7 +186,12 @@ impl Verb {
                 let key: Option<Text> = match kind {
                     Some(NameKind::Attribute) => Some(it.or("key", "base".into())),
                     Some(NameKind::Modifier | NameKind::Parameter) => Some("value".into()),
-                    Some(NameKind::Item | NameKind::Currency) => Some(it.or("key", "count".into())),
+                    Some(NameKind::Item) => Some(it.or("key", "count".into())),
+                    Some(NameKind::Currency) => {
+                        let key = it.or("key", Text::from("count"));
+                        refuse_unless(&*key == "count", "a `currency` has no key but `count`", it)
+                            .and(Some(key))
+                    }
                     _ => it.require("key"),
                 };
                 let reads_bases = is_an_attribute && key.as_deref() == Some("base");
@@ -232,6 +237,13 @@ impl Change {
             Verb::Rename(new) => Some(new),
             _ => None,
         }
+    }
+
+    /// Whether it gives a save new numbers for this name.
+    pub(crate) fn sets(&self, kind: NameKind, name: &str) -> bool {
+        let has_a_formula =
+            matches!(self.verb, Verb::Transform { .. } | Verb::Add { base: Some(_), .. });
+        has_a_formula && self.subject.is(kind.named(name))
     }
 
     /// The formula, if what it does to a save is to give an attribute a base.
@@ -311,7 +323,7 @@ impl Patch for Patcher<'_> {
     fn number(&mut self, of: Name<'_>, key: &str, value: f64) -> f64 {
         let Some(formula) = self.formula_for(of, key) else { return value };
         let result = formula.apply(&[value]).and_then(|new| match key {
-            "count" | "duration" if new < 0.0 => {
+            "count" | "current" | "duration" if new < 0.0 => {
                 Err(format!("the {key} of `{}` would be {new}", of.text))
             }
             _ => Ok(new),

@@ -3,6 +3,7 @@
 //! What travels is results: effective values, not bases and bundles. So a client needs no provider, and
 //! learns nothing that it is not sent.
 
+mod lens;
 mod publisher;
 mod replica;
 mod seen;

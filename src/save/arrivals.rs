@@ -1,9 +1,10 @@
 //! The last step of a load: handing finished state to the host.
 
 use attributes_core::HostedSet;
+use attributes_owner_chain::plumbing::SavedTimeline;
 #[cfg(any(feature = "health", feature = "status-effects", feature = "crafting"))]
-use attributes_owner_chain::Timed;
-use attributes_owner_chain::{ChainError, Hooks, HostMut, Owner, SavedTimeline};
+use attributes_owner_chain::plumbing::Timed;
+use attributes_owner_chain::{ChainError, Hooks, HostMut, Owner};
 
 use super::Loaded;
 use super::state::Pending;

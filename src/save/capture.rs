@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use attributes_core::{AttributeSet, HostedSet};
 #[cfg(any(feature = "health", feature = "status-effects", feature = "crafting"))]
-use attributes_owner_chain::Timed;
+use attributes_owner_chain::plumbing::Timed;
 use attributes_owner_chain::{Chain, ChainError, Hook, Host, Owner, PlainHost, Tick};
 
 use super::record::{Contents, Json, Record};

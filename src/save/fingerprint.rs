@@ -1,5 +1,6 @@
 //! The fingerprint of rules.
 
+use attributes_core::{OTHERS_OF_ARCHETYPE, SECTIONS_OF_SYSTEMS};
 use attributes_document::{Node, Value};
 
 use super::Digest;
@@ -17,16 +18,13 @@ impl GameRules {
 
 /// The digest of what files say to systems other than attributes.
 pub(crate) fn sections(documents: &[Node]) -> Digest {
-    const SECTIONS: [&str; 6] =
-        ["health", "statuses", "recipes", "crafting", "adapters", "netcode"];
-    const OF_ARCHETYPES: [&str; 5] = ["health", "immune_to", "inventory", "station", "adapters"];
     let mut lines = Vec::new();
     for file in documents {
         let archetypes = file.get("archetypes").map(Node::children).unwrap_or_default();
         let of_archetypes = archetypes
             .iter()
-            .flat_map(|(name, _)| OF_ARCHETYPES.map(|key| vec!["archetypes", name, key]));
-        for path in SECTIONS.map(|key| vec![key]).into_iter().chain(of_archetypes) {
+            .flat_map(|(name, _)| OTHERS_OF_ARCHETYPE.map(|key| vec!["archetypes", name, key]));
+        for path in SECTIONS_OF_SYSTEMS.map(|key| vec![key]).into_iter().chain(of_archetypes) {
             file.at(&path)
                 .into_iter()
                 .for_each(|node| outline(format!("{path:?}"), node, &mut lines));

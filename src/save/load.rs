@@ -1,16 +1,13 @@
-//! From records to the owners of a host.
+//! The ways to load a save into a host, and to reload one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use attributes_core::AttributeSet;
-use attributes_owner_chain::{
-    Chain, ChainError, Hooks, Host, HostMut, Owner, PlainHost, Registry, Tick, Timer,
-};
+use attributes_owner_chain::{Chain, ChainError, Hooks, Host, HostMut, Owner, PlainHost};
 
-use super::arrivals::Arrivals;
 use super::capture::{OURS, Purpose};
-use super::record::{Contents, Record};
-use super::{Save, SaveError, Saver};
+use super::record::Record;
+use super::unpack::Ids;
+use super::{Loaded, Save, SaveError, Saver};
 use crate::{GameRules, Populate};
 
 /// What a save is to the host that it is [loaded onto](Saver::load_onto).
@@ -20,81 +17,6 @@ pub enum Scope {
     WholeGame,
     /// The host goes on as it was, and the timers of the save go on from its present tick.
     Addition,
-}
-
-/// The ids that the owners of a save have now.
-#[derive(Clone, Debug, Default)]
-pub struct Loaded {
-    /// Each id in the save and in the host, in the order of the first.
-    owners: Vec<(Owner, Owner)>,
-    /// The same for owners that are not in the save.
-    outside: BTreeMap<Owner, Owner>,
-    roots: Vec<Owner>,
-    emptied: Vec<Owner>,
-    /// The same for the game's own tasks.
-    pub(super) timers: Vec<(Timer, Timer)>,
-}
-
-impl Loaded {
-    /// The owner that had this id when it was saved, if it is in the save or was
-    /// [named](Saver::load_among).
-    pub fn owner(&self, saved_as: Owner) -> Option<Owner> {
-        self.place(saved_as)
-            .map(|it| self.owners[it].1)
-            .or_else(|| self.outside.get(&saved_as).copied())
-    }
-
-    /// The owners whose parents are not in the save. For a save of one owner, it is that one.
-    pub fn roots(&self) -> &[Owner] {
-        &self.roots
-    }
-
-    /// The owners of the host that have lost their state, since a [whole game](Scope::WholeGame) was loaded and they
-    /// are not in it.
-    pub fn emptied(&self) -> &[Owner] {
-        &self.emptied
-    }
-
-    /// The timer of a task of the game's own that was waiting when it was saved.
-    pub fn timer(&self, saved_as: Timer) -> Option<Timer> {
-        Some(self.timers[self.timers.binary_search_by_key(&saved_as, |it| it.0).ok()?].1)
-    }
-
-    fn new(records: &[Record], ids: impl Iterator<Item = Owner>) -> Self {
-        let mut loaded =
-            Self { owners: records.iter().map(|it| it.id).zip(ids).collect(), ..Self::default() };
-        let is_a_root =
-            |it: &&Record| it.parent.is_none_or(|parent| loaded.place(parent).is_none());
-        loaded.roots =
-            records.iter().filter(is_a_root).filter_map(|it| loaded.owner(it.id)).collect();
-        loaded
-    }
-
-    fn place(&self, saved_as: Owner) -> Option<usize> {
-        // The ids of most hosts are 0, 1, 2 and so on.
-        let guess = usize::try_from(saved_as.to_bits()).ok();
-        let guess = guess.filter(|&it| self.owners.get(it).is_some_and(|it| it.0 == saved_as));
-        guess.or_else(|| self.owners.binary_search_by_key(&saved_as, |it| it.0).ok())
-    }
-
-    /// The places of the records, each after that of its parent.
-    fn parents_first(&self, records: &[Record]) -> Result<Vec<usize>, SaveError> {
-        let (mut order, mut met_from) =
-            (Vec::with_capacity(records.len()), vec![None; records.len()]);
-        for start in 0..records.len() {
-            let (first, mut next) = (order.len(), Some(start));
-            while let Some(place) = next.filter(|&it| met_from[it].is_none()) {
-                met_from[place] = Some(start);
-                order.push(place);
-                next = records[place].parent.and_then(|parent| self.place(parent));
-            }
-            if next.is_some_and(|it| met_from[it] == Some(start)) {
-                return Err(SaveError::Damaged("an owner is its own ancestor".into()));
-            }
-            order[first..].reverse();
-        }
-        Ok(order)
-    }
 }
 
 impl Saver {
@@ -253,109 +175,6 @@ impl Saver {
         (*host.registry_mut(), *self) = (registry, new);
         Ok(arrivals.enter(host, &save.timeline, loaded).map(drop)?)
     }
-
-    /// Builds the state of every owner.
-    fn unpack(
-        &self,
-        save: &mut Contents,
-        registry: &Registry,
-        now: Tick,
-        ids: Ids,
-    ) -> Result<(Arrivals, Loaded), SaveError> {
-        let mut loaded = match &ids {
-            Ids::Kept => Loaded::new(&save.owners, save.owners.iter().map(|it| it.id)),
-            Ids::New(ids, _) => Loaded::new(&save.owners, ids.iter().copied()),
-        };
-        let order = loaded.parents_first(&save.owners)?;
-        let mut arrivals =
-            Arrivals { has_new_ids: matches!(ids, Ids::New(..)), ..Arrivals::default() };
-        match ids {
-            Ids::Kept => save
-                .owners
-                .iter_mut()
-                .for_each(|it| _ = it.parent.take_if(|it| loaded.place(*it).is_none())),
-            Ids::New(_, outside) => {
-                loaded.outside = outside;
-                let remap = |it| loaded.owner(it);
-                save.timeline.remap(remap);
-                save.owners.iter_mut().for_each(|it| it.remap(&remap));
-            }
-        }
-        let mut all = registry.clone();
-        self.rules.register(&mut all);
-        arrivals.sets.reserve(save.owners.iter().filter(|it| it.attributes.is_some()).count());
-        let unpacked = order.into_iter().try_for_each(|place| {
-            self.unpack_one(&save.owners[place], loaded.owners[place].1, &all, now, &mut arrivals)
-        });
-        // One unknown name is seldom alone.
-        unpacked.or_else(|error| self.check_names(save, registry).and(Err(error)))?;
-        Ok((arrivals, loaded))
-    }
-
-    #[allow(unused_variables, reason = "which are used depends on the features")]
-    fn unpack_one(
-        &self,
-        record: &Record,
-        owner: Owner,
-        registry: &Registry,
-        now: Tick,
-        arrivals: &mut Arrivals,
-    ) -> Result<(), SaveError> {
-        let Record { id, parent, is_active, .. } = *record;
-        let hooks = record.hooks.iter().map(|it| registry.restore(it)).collect::<Result<_, _>>();
-        arrivals.owners.push((owner, is_active, hooks.map_err(SaveError::unfit(id))?));
-        arrivals.parents.extend(parent.map(|parent| (owner, parent)));
-        if let Some(saved) = &record.attributes {
-            let set = AttributeSet::from_snapshot(&self.rules.attributes, saved, registry);
-            arrivals.sets.push((owner, set.map_err(SaveError::unfit(id))?.into()));
-        }
-        #[cfg(feature = "health")]
-        if let Some(saved) = &record.health {
-            let health = crate::Health::restore(&self.rules.health, saved);
-            arrivals.healths.push((owner, health.map_err(SaveError::unfit(id))?));
-        }
-        #[cfg(feature = "status-effects")]
-        if let Some(saved) = &record.statuses {
-            let statuses = crate::Statuses::restore(&self.rules.statuses, saved, now);
-            arrivals.statuses.push((owner, statuses.map_err(SaveError::unfit(id))?));
-        }
-        #[cfg(feature = "crafting")]
-        {
-            let rules = &self.rules.crafting;
-            if let Some(saved) = &record.crafting {
-                let mut crafting =
-                    crate::Crafting::restore(rules, &saved.queue).map_err(SaveError::unfit(id))?;
-                for (place, key) in
-                    (0..).zip(&saved.stores).filter_map(|it| Some((it.0, it.1.as_ref()?)))
-                {
-                    let as_store = self.kinds.under(key).and_then(|it| it.as_store[place]);
-                    let why = || {
-                        format!(
-                            "the saver has no `{}` with the key `{key}`",
-                            ["inventory", "wallet"][place]
-                        )
-                    };
-                    crafting = as_store.ok_or_else(why).map_err(SaveError::unfit(id))?(crafting);
-                }
-                arrivals.crafting.push((owner, crafting));
-            }
-            let inventory =
-                record.inventory.as_ref().map(|it| crate::SlottedInventory::restore(rules, it));
-            arrivals.inventories.extend(inventory.map(|it| (owner, it)));
-            arrivals.purses.extend(record.purse.clone().map(|it| (owner, *it)));
-        }
-        for (key, value) in &record.states {
-            let kind =
-                self.kinds.under(key).ok_or("unknown state").map_err(SaveError::unfit(id))?;
-            let state = (kind.read)(&value.0).map_err(|cause| SaveError::State {
-                owner: id,
-                key: key.clone(),
-                cause,
-            });
-            arrivals.states.push((owner, state?));
-        }
-        Ok(())
-    }
 }
 
 /// The owners that must leave their present parents, or the loop that their saved ones would close. `moves` has each
@@ -387,10 +206,4 @@ fn to_detach(
         }
     }
     Ok(parents.into_iter().filter(|&(it, parent)| present(it) != parent).map(|it| it.0).collect())
-}
-
-enum Ids {
-    Kept,
-    /// One for each owner of the save, and who those that are not in it are.
-    New(Vec<Owner>, BTreeMap<Owner, Owner>),
 }

@@ -1,8 +1,8 @@
 //! Saves, and what is made of them: hashes of state, and hot reload.
 //!
 //! Going out, `capture` turns owners into `record`s, and `file` those into bytes. Coming in, `upgrade`
-//! brings records up to the present rules, `names` lists what those lack, and `load` builds every
-//! owner's state before it touches the host. So a load that fails has changed nothing. A reload is the
+//! brings records up to the present rules, `names` lists what those lack, and `unpack` builds every
+//! owner's state before `load` touches the host. So a load that fails has changed nothing. A reload is the
 //! same round trip, in memory.
 
 mod arrivals;
@@ -15,11 +15,13 @@ mod error;
 mod file;
 mod fingerprint;
 mod load;
+mod loaded;
 mod names;
 mod owner;
 mod patch;
 mod record;
 mod state;
+mod unpack;
 mod upgrade;
 
 use std::collections::BTreeMap;
@@ -34,7 +36,8 @@ pub use digest::Digest;
 pub use error::SaveError;
 pub use file::Save;
 pub(crate) use fingerprint::sections;
-pub use load::{Loaded, Scope};
+pub use load::Scope;
+pub use loaded::Loaded;
 pub use names::Missing;
 pub use owner::SavedOwner;
 pub use state::SavedState;

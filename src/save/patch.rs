@@ -7,8 +7,8 @@ use attributes_owner_chain::PlainHost;
 
 use super::names::Known;
 use super::{Missing, SaveError, Saver};
-use crate::GameRules;
-use crate::migration::Step;
+use crate::migration::{Change, Step};
+use crate::{GameRules, Migration};
 
 impl GameRules {
     /// The names that a save of the rules `old` can hold, and that these rules neither have nor migrate.
@@ -55,8 +55,54 @@ impl GameRules {
         saver.restore(&mut host, save).map(drop)
     }
 
+    /// The migrations that a save of the rules `old` counts as done, and that those rules lack or have
+    /// otherwise. Such a save would load without them.
+    pub fn missed_migrations(&self, old: &Self) -> impl Iterator<Item = &Migration> {
+        let done = self.migrations.since(0).filter(|it| it.version <= old.attributes.version());
+        done.filter(|new| !old.migrations.since(0).any(|it| it.has_the_steps_of(new)))
+    }
+
+    /// What a patch from the rules `old` probably does not mean to do to saves.
+    pub fn patch_warnings(&self, old: &Self) -> Problems {
+        let (mut warnings, version) = (self.idle_steps(old), old.attributes.version());
+        // What a name has become, unless a step has given it new numbers.
+        let untouched = |kind: NameKind, name: &str| {
+            let (new, _) = self.migrations.follow(version, kind.named(name))?;
+            let mut steps = self.migrations.since(version).flat_map(|it| &it.steps);
+            let sets = |it: &Change| it.sets(kind, name) || it.sets(kind, &new);
+            (!steps.any(|step| matches!(step, Step::Change(it) if sets(it)))).then_some(new)
+        };
+        let mut warn =
+            |message: String, help| warnings.push(Problem::new(None, message).help(help));
+        let [before, after] = [old, self].map(|it| AttributeSet::new(&it.attributes));
+        for (name, attribute) in old.attributes.attributes() {
+            if before.reader().is_derived(attribute).unwrap_or(false)
+                && let Some(new) = untouched(NameKind::Attribute, name)
+                && self.attributes.find_attribute(&new).is_some()
+                && !after.reader().is_derived(&new).unwrap_or(true)
+            {
+                let message = format!("`{new}` is no longer derived, so saves get its default");
+                warn(message, "`add` it with a `formula`, to give each owner a base");
+            }
+        }
+        #[cfg(feature = "status-effects")]
+        for name in old.statuses.statuses() {
+            let kept = |it: &crate::StatusDef| (it.magnitude, it.spread, it.duration.is_none());
+            if let Some(new) = untouched(NameKind::Status, name)
+                && let (Ok(before), Ok(after)) =
+                    (old.statuses.status(name), self.statuses.status(&new))
+                && kept(before) != kept(after)
+            {
+                let message =
+                    format!("in saves, the status `{new}` keeps its old magnitude and end");
+                warn(message, "to change those, `transform` its `magnitude` or its `duration`");
+            }
+        }
+        warnings
+    }
+
     /// The steps since the rules `old` whose subject neither those nor an earlier step has, as for a typo.
-    pub fn idle_steps(&self, old: &Self) -> Problems {
+    fn idle_steps(&self, old: &Self) -> Problems {
         let (known, mut made, mut idle) = (Known::of(old), BTreeSet::new(), Problems::default());
         for step in self.migrations.since(old.attributes.version()).flat_map(|it| &it.steps) {
             let Step::Change(change) = step else { continue };

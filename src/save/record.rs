@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 
 use attributes_core::{NameKind, Patch, Snapshot};
-use attributes_owner_chain::{Owner, SavedHook, SavedTimeline};
+use attributes_owner_chain::plumbing::SavedTimeline;
+use attributes_owner_chain::{Owner, SavedHook};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Digest;

@@ -1,8 +1,7 @@
 //! Statuses that follow their source.
 
-use attributes_owner_chain::{
-    Chain, ChainError, Changed, Host, HostMut, Owner, Poll, Readers, Site,
-};
+use attributes_owner_chain::plumbing::{Poll, Readers};
+use attributes_owner_chain::{Chain, ChainError, Changed, Host, HostMut, Owner, Site};
 use smallvec::SmallVec;
 
 use crate::application::measure;
@@ -110,8 +109,7 @@ fn follow(
     if wake.is_some() {
         let mut countdown = it.statuses(receiver)?.wake;
         let timeline = it.host.timeline_mut()?;
-        countdown.set(timeline, wake);
-        countdown.resume(timeline, FOLLOW, receiver.owner, 0);
+        countdown.restart(timeline, wake, FOLLOW, receiver.owner);
         it.statuses(receiver)?.wake = countdown;
     }
     it.weaken(receiver, id, Ending::Removed, |status, _| {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use attributes_owner_chain::{AsHost, Host, Owner, Tick, Timed};
+use attributes_owner_chain::plumbing::Timed;
+use attributes_owner_chain::{AsHost, Host, Owner, Tick};
 
 use crate::receiver::statuses_of;
 use crate::rules::StatusRule;

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use attributes_document::{NameKind, Patch};
-use attributes_owner_chain::{
-    ChainError, Countdown, HostMut, Owner, SavedCountdown, Tick, Timed, Wait,
-};
+use attributes_owner_chain::plumbing::{Countdown, SavedCountdown, Timed, Wait};
+use attributes_owner_chain::{ChainError, HostMut, Owner, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::operation::Operation;
@@ -98,6 +97,7 @@ impl StatusSnapshot {
     }
 
     /// Follows a patch that has a new owner start as `new` where it started as `old`: in its immunities.
+    #[doc(hidden)]
     pub fn rebase(&mut self, old: &Self, new: &Self) {
         old.immunities.difference(&new.immunities).for_each(|it| _ = self.immunities.remove(it));
         self.immunities.extend(new.immunities.difference(&old.immunities).cloned());

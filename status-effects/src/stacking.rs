@@ -1,6 +1,7 @@
 //! What an application does to the parts of a status.
 
-use attributes_owner_chain::{Countdown, Timeline};
+use attributes_owner_chain::Timeline;
+use attributes_owner_chain::plumbing::Countdown;
 
 use crate::application::Admitted;
 use crate::rules::StatusRule;

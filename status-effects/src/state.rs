@@ -5,7 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use attributes_owner_chain::{Countdown, Owner, Phase, Tick, Timeline};
+use attributes_owner_chain::plumbing::Countdown;
+use attributes_owner_chain::{Owner, Phase, Tick, Timeline};
 use smallvec::SmallVec;
 
 use crate::rules::{StatusId, StatusRule};
@@ -115,7 +116,7 @@ impl Statuses {
         }
     }
 
-    /// The statuses that are not suspended, each with its rule.
+    /// The statuses that are not suspended.
     pub(crate) fn in_effect(&self) -> impl Iterator<Item = &StatusRule> {
         self.active.iter().filter(|it| !it.is_suspended).map(|it| self.rules.rule(it.rule))
     }

@@ -5,8 +5,9 @@
 
 use std::hint::black_box;
 
+use attributes_owner_chain::plumbing::{Countdown, Watch};
 use attributes_owner_chain::{
-    Chain, ChainError, Changed, Countdown, Due, Hooks, Host, HostMut, Owner, Phase, System, Watch,
+    Chain, ChainError, Changed, Due, Hooks, Host, HostMut, Owner, Phase, System,
 };
 
 use crate::follow::Followers;

@@ -140,3 +140,29 @@ fn a_conversion_gives_the_bits_of_the_same_formula_in_the_rules() {
         assert_eq!(got.is_finite().then_some((got + 0.0).to_bits()), want, "{formula} at {value}");
     }
 }
+
+#[test]
+fn a_modifier_made_in_code_can_ask_for_any_or_none_of_some_labels() {
+    let rules = crate::rules("labels = ['fire', 'ice', 'holy']\nattributes.attack = 0");
+    let mut set = AttributeSet::new(&rules);
+    set.attach(ModifierDef::new("attack", 1).any_of(["fire", "ice"]).none_of(["holy"])).unwrap();
+    let attack = |labels: &[&str]| {
+        let labels = rules.labels(labels.iter().copied()).unwrap();
+        set.reader().labelled(&labels).get("attack").unwrap()
+    };
+    assert_eq!([&[][..], &["ice"], &["ice", "holy"]].map(attack), [0.0, 1.0, 0.0]);
+}
+
+#[test]
+fn modifiers_that_come_and_go_leave_nothing_behind() {
+    let mut set = AttributeSet::new(&crate::rules("attributes = { might = 1, attack = 0 }"));
+    let mut round = |first: u32| {
+        let values = (first..first + 100).flat_map(|it| [format!("{it}"), format!("might + {it}")]);
+        let all =
+            Vec::from_iter(values.map(|it| set.attach(ModifierDef::new("attack", it)).unwrap()));
+        all.into_iter().for_each(|it| _ = set.detach(it).unwrap());
+    };
+    round(0);
+    let kept = allocation_counter::measure(|| (1..9).for_each(|it| round(it * 100))).bytes_current;
+    assert!(kept < 1_000, "{kept}");
+}

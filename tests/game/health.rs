@@ -225,3 +225,44 @@ fn wakings_do_not_pile_up() {
     }
     assert!(format!("{:?}", host.timeline()).len() < 8_000);
 }
+
+#[test]
+fn a_hit_and_time_work_in_the_destructor_of_a_thread_local() {
+    struct Farewell(std::sync::mpsc::Sender<u64>);
+
+    impl Drop for Farewell {
+        fn drop(&mut self) {
+            self.0.send(play()).unwrap();
+        }
+    }
+
+    fn play() -> u64 {
+        let (mut host, owner) = lone([]);
+        host.advance(1).unwrap();
+        host.hit(owner, &Hit::new(7)).unwrap().lost
+    }
+
+    thread_local!(static LAST: std::cell::Cell<Option<Farewell>> = const { std::cell::Cell::new(None) });
+    let (sender, lost) = std::sync::mpsc::channel();
+    // It is made before ours, and so is destroyed after them.
+    std::thread::spawn(|| (LAST.set(Some(Farewell(sender))), play())).join().unwrap();
+    assert_eq!(lost.recv(), Ok(7));
+}
+
+#[test]
+fn a_rule_can_change_one_type_of_damage_and_definitions_keep_their_notes() {
+    let rules = HealthRules::from_toml(
+        "health = { damage_types = ['cut', 'fire'], profiles.imp.description = 'Hot.', shields.ward = { max = 1, description = 'Thin.' } }",
+    )
+    .unwrap();
+    let notes = [rules.profile_notes("imp"), rules.shield_notes("ward")];
+    assert_eq!(notes.map(|it| it.unwrap().description.as_deref()), [Some("Hot."), Some("Thin.")]);
+
+    let mut host = PlainHost::new();
+    let imp = host.spawn_with(rules.health("imp").unwrap());
+    let fireproof = DamageRule::taking(Stage::Armor, |blow| {
+        blow.set_portions(|kind, amount| if kind == "fire" { 0.0 } else { amount })
+    });
+    host.attach(imp, fireproof.into_hook("fireproof")).unwrap();
+    assert_eq!(host.hit(imp, &Hit::mixed(&[("cut", 3.0), ("fire", 40.0)])).unwrap().lost, 3);
+}

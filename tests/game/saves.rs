@@ -326,3 +326,25 @@ fn a_fingerprint_goes_by_what_rules_do() {
     let in_code = Rules::builder().attribute("b", "a * 2").attribute("a", 1).build().unwrap();
     assert_eq!(GameRules::from(in_code).fingerprint(), of("attributes = { a = 1, b = 'a * 2' }"));
 }
+
+#[test]
+fn code_can_give_an_owner_state_of_the_games_own() {
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Title(String);
+
+    impl SavedState for Title {
+        const KEY: &str = "title";
+    }
+
+    let mut host = PlainHost::new();
+    let (hero, save) = (host.spawn(), Saver::new(&rules("")).save(&host).unwrap());
+    let new = rules(
+        "version = 2\nmigrations = [{ version = 2, date = 2027-01-04, description = '', steps = [{ do = 'code', saves = 'dub' }] }]",
+    );
+    let saver = Saver::new(&new).state::<Title>().migration("dub", |owner| {
+        owner.set_state(Title::KEY, "Veteran".into());
+        Ok(())
+    });
+    saver.restore(&mut host, save).unwrap();
+    assert_eq!(host.state::<Title>(hero).unwrap().unwrap().0, "Veteran");
+}

@@ -12,7 +12,7 @@ pub(crate) const TAGS: [&str; 9] =
     ["flat", "flat", "flat", "percent", "percent", "multiply", "best", "final", "override"];
 
 /// The naive evaluator has each of these as Rust.
-pub(crate) const MODELS: [(&str, &str); 5] = [
+pub(crate) const MODELS: [(&str, &str); 6] = [
     ("complement", "1 - (1 - base) * product(1 - flat)"),
     ("ranked", "base + sum(flat * 0.5 ^ rank) - lowest(percent, 2)"),
     ("scaled", "(base + sum(flat)) / count(percent) + a0"),
@@ -20,6 +20,7 @@ pub(crate) const MODELS: [(&str, &str); 5] = [
         "counted",
         "if(count(multiply) > 0 and count(flat) + count(best) == 0, 1, base + sum(flat)) * product(multiply)",
     ),
+    ("stepped", "(base + 0.1 + 0.7) * 3 * (sum(percent) * 0.3 + 1) + sum(flat) * 7"),
     ("lined", "(base - sum(flat) + 2) * product(1 + percent) * 3 + highest(final * 2)"),
 ];
 

@@ -90,10 +90,16 @@ proptest! {
     #[test]
     fn every_read_has_the_bits_of_the_naive_evaluator(game in game::game(), script in script()) {
         let (mut engine, mut naive) = (Engine::new(&game, 0), Naive::new(&game));
+        let mut earlier = engine.set.clone();
         for (steps, reads) in &script {
             prop_assert_eq!(engine.take(steps), naive.take(steps), "{:?}", steps);
-            if reads.len() == 3 {
-                engine.set = engine.set.clone();
+            match reads.len() {
+                3 => engine.set = engine.set.clone(),
+                2 => {
+                    earlier.clone_from(&engine.set);
+                    std::mem::swap(&mut earlier, &mut engine.set);
+                }
+                _ => {}
             }
             for index in reads.iter().map(|at| at % game.attributes.len()) {
                 let (name, (value, faults)) = (game::name(index), naive.value(index));
@@ -108,10 +114,11 @@ proptest! {
     #[test]
     fn a_pile_of_modifiers_has_the_bits_of_the_naive_evaluator((game, steps) in game::pile()) {
         let (mut engine, mut naive) = (Engine::new(&game, 0), Naive::new(&game));
-        let last = game.attributes.len() - 1;
+        let (last, mut earlier) = (game.attributes.len() - 1, engine.set.clone());
         for steps in [&[][..]].into_iter().chain(steps.chunks(1)) {
             prop_assert_eq!(engine.take(steps), naive.take(steps));
-            engine.set.clone_from(&engine.set.clone());
+            earlier.clone_from(&engine.set);
+            std::mem::swap(&mut earlier, &mut engine.set);
             prop_assert_eq!(engine.bits(), naive.bits());
             prop_assert_eq!(engine.set.faults(game::name(last)).unwrap().len(), naive.value(last).1);
         }

@@ -159,6 +159,9 @@ impl<'a> Naive<'a> {
                 of("multiply").product()
             }
             "counted" => (base + sum("flat")) * of("multiply").product::<f64>(),
+            "stepped" => {
+                (base + 0.1 + 0.7) * 3.0 * (sum("percent") * 0.3 + 1.0) + sum("flat") * 7.0
+            }
             "lined" => {
                 let more = of("percent").map(|it| 1.0 + it).product::<f64>();
                 (base - sum("flat") + 2.0) * more * 3.0

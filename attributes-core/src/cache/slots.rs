@@ -7,8 +7,8 @@ use crate::formula::{Line, ShortLine};
 use crate::node::{NodeId, PAGE};
 use crate::rules::Term;
 
-/// A slot keeps this many terms in order. More are spilt, and its attribute then has no line, so
-/// that attaching or detaching many in a row neither moves nor reduces them all each time.
+/// A slot keeps this many terms in order. More are spilt, and its line is then not redrawn but unknown,
+/// so that attaching or detaching many in a row neither moves nor reduces them all each time.
 const MAX_TERMS: usize = 64;
 
 pub(super) struct Slots {
@@ -153,6 +153,10 @@ impl Slots {
             std::mem::swap(&mut carried, earlier);
         }
         slot.length -= 1;
+        // So that an attribute with few terms left has its line again.
+        if let Some(spilt) = self.spill.as_mut().and_then(|spill| spill.take_any(node)) {
+            self.add(node, spilt);
+        }
     }
 
     /// Makes the room of a slot, which ends at `end`, larger by one term.

@@ -38,13 +38,23 @@ impl Spill {
     }
 
     #[cold]
+    pub(super) fn take_any(&mut self, node: NodeId) -> Option<Term> {
+        let term = term(*self.0.get(&node)?.first_key_value()?.0);
+        self.remove(node, term).then_some(term)
+    }
+
+    #[cold]
     pub(super) fn gather(&self, node: NodeId, terms: &mut Vec<Term>) {
-        for (&(bits, tag), &copies) in self.0.get(&node).into_iter().flatten() {
-            terms.extend(std::iter::repeat_n(Term::new(tag, f64::from_bits(bits)), copies));
+        for (&key, &copies) in self.0.get(&node).into_iter().flatten() {
+            terms.extend(std::iter::repeat_n(term(key), copies));
         }
     }
 }
 
 fn key(Term { value, tag }: Term) -> Key {
     (value.to_bits(), tag)
+}
+
+fn term((bits, tag): Key) -> Term {
+    Term::new(tag, f64::from_bits(bits))
 }

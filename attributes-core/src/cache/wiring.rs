@@ -17,8 +17,10 @@ pub(super) struct Wiring {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LiveId {
     pub(super) target: NodeId,
-    pub(super) attachment: u32,
-    pub(super) index: u32,
+    /// Those that do come last, so that one look tells whether any of a node's does.
+    has_inputs: bool,
+    attachment: u32,
+    index: u32,
 }
 
 /// An attached modifier of a node on this page.
@@ -48,7 +50,7 @@ impl Wiring {
 
     /// Whether a modifier of `node` reads any attribute.
     pub(super) fn waits(&self, node: NodeId) -> bool {
-        self.live(node).iter().any(|live| live.modifier().inputs().next().is_some())
+        self.live(node).last().is_some_and(|live| live.id.has_inputs)
     }
 
     /// Whether a modifier reads `node`.
@@ -103,6 +105,13 @@ impl Clone for Wiring {
         self.targets = *targets;
         self.live.clone_from(live);
         self.readers.clone_from(readers);
+    }
+}
+
+impl LiveId {
+    pub(super) fn new(attachment: u32, index: u32, modifier: &Modifier) -> Self {
+        let has_inputs = modifier.inputs().next().is_some();
+        Self { target: modifier.target, has_inputs, attachment, index }
     }
 }
 

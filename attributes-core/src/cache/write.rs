@@ -91,7 +91,7 @@ impl Cache {
     #[inline(never)]
     fn add_live(&mut self, bundle: &Bundle, attachment: u32) {
         for (index, modifier) in bundle.0.live() {
-            let id = LiveId { target: modifier.target, attachment, index };
+            let id = LiveId::new(attachment, index, modifier);
             self.change_wiring(id.target, |it| it.add_live(Live { id, bundle: bundle.clone() }));
             for input in modifier.inputs() {
                 self.change_wiring(input, |it| it.add_reader(Reader { input, modifier: id }));
@@ -103,7 +103,7 @@ impl Cache {
     #[inline(never)]
     fn remove_live(&mut self, bundle: &Bundle, attachment: u32) {
         for (index, modifier) in bundle.0.live() {
-            let id = LiveId { target: modifier.target, attachment, index };
+            let id = LiveId::new(attachment, index, modifier);
             self.change_wiring(id.target, |it| it.remove_live(id));
             for input in modifier.inputs() {
                 self.change_wiring(input, |it| it.remove_reader(Reader { input, modifier: id }));

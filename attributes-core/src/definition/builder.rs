@@ -145,6 +145,7 @@ impl RulesBuilder {
 
     /// Defines a bundle on behalf of another system. It is found by name, so a snapshot holds only
     /// that, but it is in no list of the rules' bundles.
+    #[doc(hidden)]
     pub fn unlisted_bundle(mut self, name: impl Into<Text>, bundle: impl Into<BundleDef>) -> Self {
         self.unlisted_bundles.push((name.into(), bundle.into()));
         self

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use builder::RulesBuilder;
 pub(crate) use bundle::LabelsDef;
 pub use bundle::{BundleDef, IncludeDef, ModifierDef};
+pub use read::{OTHERS_OF_ARCHETYPE, SECTIONS_OF_SYSTEMS};
 
 use crate::Round;
 

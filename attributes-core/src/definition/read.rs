@@ -8,11 +8,16 @@ use super::{
 };
 use crate::Round;
 
-/// The sections of other systems, which are left to them, and the key that editors read.
-const OTHER_SECTIONS: [&str; 8] =
-    ["health", "statuses", "recipes", "crafting", "adapters", "migrations", "netcode", "$schema"];
+/// The sections of other systems, which are left to them. They all bear on play.
+#[doc(hidden)]
+pub const SECTIONS_OF_SYSTEMS: [&str; 6] =
+    ["health", "statuses", "recipes", "crafting", "adapters", "netcode"];
 /// What an archetype says to them.
-const OTHERS_OF_ARCHETYPE: [&str; 5] = ["health", "immune_to", "inventory", "station", "adapters"];
+#[doc(hidden)]
+pub const OTHERS_OF_ARCHETYPE: [&str; 5] =
+    ["health", "immune_to", "inventory", "station", "adapters"];
+/// What is left to others too, and bears on no play.
+const OTHER_KEYS: [&str; 2] = ["migrations", "$schema"];
 
 impl RulesBuilder {
     /// Adds the definitions of one file.
@@ -24,7 +29,7 @@ impl RulesBuilder {
             "models", "attributes", "tables", "archetypes", "bundles", "links",
         ];
         let (notes, [version, stacking, _, tags, labels, modifiers, sections @ ..]) =
-            file.definition_with(keys, &OTHER_SECTIONS, problems);
+            file.definition_with(keys, &[&SECTIONS_OF_SYSTEMS[..], &OTHER_KEYS].concat(), problems);
         let [models, attributes, tables, archetypes, bundles, links] = sections;
 
         self.notes.description = self.notes.description.take().or(notes.description);
@@ -170,6 +175,7 @@ impl BundleDef {
     }
 
     /// Reads a bundle as a rules file writes it, from a table that may have other keys too.
+    #[doc(hidden)]
     pub fn from_fields(it: &mut Fields<'_>) -> Self {
         let includes = it.node("include").map(|list| list.items(it.problems)).unwrap_or_default();
         Self {

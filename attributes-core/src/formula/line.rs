@@ -7,7 +7,7 @@ use super::reduce::Reduction;
 /// `(base + a + b) * c * d + e`: what most models come to when the modifiers are given. It keeps
 /// the model's own operations in their order, so it gives the same bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Line(pub(crate) [f64; 5]);
+pub(crate) struct Line([f64; 5]);
 
 impl Line {
     pub(crate) const IDENTITY: Self = Self([0.0, 0.0, 1.0, 1.0, 0.0]);

@@ -12,6 +12,7 @@ use super::token::{Token, is_reserved, tokens};
 ///
 /// A parameter looks like an attribute, and is shown as one. In a formula that `is_a_model`, reducers
 /// name tags.
+#[doc(hidden)]
 pub fn patch_formula(
     formula: &str,
     is_a_model: bool,

@@ -58,6 +58,7 @@ impl HostedSet {
     }
 
     /// The same, where `save` says what to keep of each combiner.
+    #[doc(hidden)]
     pub fn snapshot_with(&self, save: impl Fn(&Hook) -> SavedHook) -> Snapshot {
         self.0.snapshot_with(save)
     }

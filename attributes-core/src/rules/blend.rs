@@ -3,8 +3,9 @@
 //! If none of them has a condition, their tags are always present. So the model's line formula can be
 //! chosen once, and each of its reducers can run just the formulas of its own tag.
 
-use super::model::{Model, Term};
+use super::model::Model;
 use super::modifier::Modifier;
+use super::term::Term;
 use crate::formula::{Binary, Line, Operand, Program, Scope, TagId};
 
 /// With more modifiers of one tag than this, the full way takes over.
@@ -37,7 +38,10 @@ impl Blend {
         let ingredients = formula.operands.iter().map(|operand| {
             let own = all.iter().filter(|(tag, _)| tag.id() == operand.reduction.tag);
             let values = Box::from_iter(own.map(|(_, value)| value.clone()));
-            let operator = operand.reduction.operator().filter(|_| !values.is_empty())?;
+            let operator = operand
+                .reduction
+                .operator()
+                .filter(|_| (1..=MAX_VALUES).contains(&values.len()))?;
             Some(Ingredient { operand: operand.clone(), operator, values })
         });
         let blend = Self { fixed: formula.fixed, ingredients: ingredients.collect::<Option<_>>()? };

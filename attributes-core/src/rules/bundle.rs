@@ -7,9 +7,9 @@ use attributes_document::{Problems, Text};
 use serde::{Deserialize, Serialize};
 
 use super::contents::{Contents, Inner, MAX_INCLUDED, Packer, Parametric};
-use super::model::Term;
 use super::modifier::{Modifier, Settled};
 use super::order::{Flow, Ranks};
+use super::term::Term;
 use super::{Compiled, Rules, RulesId};
 use crate::formula::Line;
 use crate::node::{Group, NodeId};
@@ -119,6 +119,7 @@ impl Bundle {
     }
 
     /// Whether the two have one name in their rules, or one definition, whatever their parameters.
+    #[doc(hidden)]
     pub fn is_like(&self, other: &Self) -> bool {
         self.0.rule.source == other.0.rule.source
     }

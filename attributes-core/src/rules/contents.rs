@@ -154,6 +154,18 @@ impl Packer<'_> {
                 params[index] = Inner::Passed(passed);
             }
         }
+        for (name, passed) in part.params.names().zip(&params) {
+            // To pass it on and to keep its default are both likely, and give other numbers.
+            if matches!(passed, Inner::Default(_)) && whole.params.index_of(name).is_some() {
+                let message = format!(
+                    "this bundle and `{}` both have the parameter `{name}`",
+                    include.bundle
+                );
+                let help =
+                    format!("pass it on with `params.{name} = \"{name}\"`, or pass a number");
+                self.problems.push(Problem::new(include.bundle.span(), message).help(help));
+            }
+        }
         let size = part.param_count() + part.modifiers.len() + part.requirements.len();
         if size > self.budget {
             if std::mem::take(&mut self.budget) > 0 || self.problems.is_empty() {

@@ -2,7 +2,7 @@
 
 use attributes_document::{Problem, Problems};
 
-use super::model::Term;
+use super::term::Term;
 use super::{Modifier, Rules};
 use crate::NameKind;
 

@@ -18,6 +18,7 @@ mod modifier;
 mod order;
 mod ordered;
 mod outline;
+mod term;
 mod typed;
 mod vocabulary;
 mod warnings;
@@ -41,10 +42,11 @@ use extension::{Defined, Family};
 use heritage::Heritage;
 pub use labels::Labels;
 pub(crate) use link::LinkId;
-pub(crate) use model::{Model, Tag, Term};
+pub(crate) use model::Model;
 pub(crate) use modifier::{Modifier, Outcome, Settled};
 pub(crate) use order::Flow;
 use order::Ranks;
+pub(crate) use term::{Tag, Term};
 pub(crate) use vocabulary::Vocabulary;
 
 use crate::catalog::Catalog;
@@ -190,6 +192,7 @@ impl Rules {
     }
 
     /// The name of each attribute whose definition says which clients are told of it, and that.
+    #[doc(hidden)]
     pub fn visibilities(&self) -> impl Iterator<Item = (&str, Visibility)> {
         self.0.vocabulary.attributes.iter().filter_map(|it| Some((&*it.name, it.visibility?)))
     }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::model::{Model, Tag, Term};
+use super::model::Model;
+use super::term::{Tag, Term};
 use crate::formula::{Formula, Scope, Variable};
 use crate::node::NodeId;
 

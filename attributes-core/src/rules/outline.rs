@@ -26,6 +26,7 @@ impl Rules {
     /// Lines that two sets of rules share only if they do the same, to take a fingerprint of. The
     /// order of definitions, their files and their notes leave no trace in them. Each starts with
     /// a kind and a name.
+    #[doc(hidden)]
     pub fn outline(&self) -> Vec<String> {
         let words = &self.0.vocabulary;
         let mut lines = vec![format!("version {}", self.version())];

@@ -122,7 +122,7 @@ impl AttributeSet {
         stored.map(|(name, it)| (name, self.cache.stored_base(it.node)))
     }
 
-    /// What is wrong with an attribute just now. The faults of its inputs are theirs, and are not
+    /// What is wrong with an attribute just now, in no set order. The faults of its inputs are theirs, and are not
     /// listed.
     ///
     /// # Errors

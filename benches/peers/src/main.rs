@@ -57,6 +57,9 @@ struct Cli {
     /// Time every feature alone, in the plain host and in Bevy, on small rules and large
     #[arg(long, group = "other", conflicts_with = "row")]
     wide: bool,
+    /// Time this build of the command line, and its workbench, on small rules and large
+    #[arg(long, value_name = "PROGRAM", group = "other", conflicts_with = "row")]
+    tools: Option<PathBuf>,
     /// Time game-attributes alone on the Season 6 rules in this folder
     #[arg(long, value_name = "FOLDER", group = "other", conflicts_with = "row")]
     season6: Option<PathBuf>,
@@ -69,6 +72,7 @@ fn main() {
     let cli = Cli::parse();
     let table = match &cli.season6 {
         Some(folder) => season6::measure(folder),
+        None if let Some(program) = &cli.tools => wide::tools::measure(program),
         None if cli.hits => hits::measure(),
         None if cli.statuses => statuses::measure(),
         None if cli.crafting => crafting::measure(),

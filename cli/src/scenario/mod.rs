@@ -1,5 +1,6 @@
 //! `attributes test`: scenario files, the unit tests of a game's numbers.
 
+mod cast;
 mod clients;
 mod compare;
 mod crafting;

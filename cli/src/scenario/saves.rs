@@ -6,7 +6,8 @@ use std::rc::Rc;
 use attributes_document::{Fields, Node, Problem, Problems, Span, Text};
 use game_attributes::{Checkpoint, Digest, Owner, Save, Saver};
 
-use super::stage::{At, Cast, Stage};
+use super::cast::Cast;
+use super::stage::{At, Stage};
 use super::step::{Done, Kind, Step, on_stage};
 
 /// What steps have kept, by the names that they gave.

@@ -3,7 +3,8 @@
 use attributes_document::{Fields, Problem, Problems, Span, Text};
 use game_attributes::{AttributeDef, Batch, Bundle, BundleDef, Error, Rules};
 
-use super::stage::{At, Cast};
+use super::cast::Cast;
+use super::stage::At;
 use super::step::{Action, Kind, Numbers};
 
 pub(super) enum Write {

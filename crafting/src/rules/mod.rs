@@ -152,6 +152,7 @@ impl CraftingRules {
     }
 
     /// Adds a problem unless some recipe has this discipline.
+    #[doc(hidden)]
     pub fn check_discipline(&self, name: &Text, problems: &mut Problems) {
         let known = || self.0.disciplines.iter().map(|it| &**it);
         if !known().any(|it| it == name.as_str()) {

@@ -155,6 +155,7 @@ impl HealthRules {
     }
 
     /// A new health as a file names it: by a profile, or by the maximum of a plain one.
+    #[doc(hidden)]
     pub fn read_health(&self, node: &Node, problems: &mut Problems) -> Option<Health> {
         let Value::String(name) = node.value() else {
             return u64::from_node(node, problems).map(|max| self.plain_health(max));
@@ -184,6 +185,7 @@ impl HealthRules {
     }
 
     /// The widest range to which any profile holds the answer of a healing modifier.
+    #[doc(hidden)]
     pub fn healing_factors(&self) -> RangeInclusive<f64> {
         let all = self.profiles.values().chain([&self.plain]).map(|it| &it.healing_factors);
         all.fold(1.0..=1.0, |widest, it| {
@@ -192,6 +194,7 @@ impl HealthRules {
     }
 
     /// Adds a problem unless `name` is a damage type.
+    #[doc(hidden)]
     pub fn check_damage_type(&self, name: &Text, problems: &mut Problems) {
         if !self.damage_types().any(|it| it == name.as_str()) {
             problems.unknown("damage type", name, self.damage_types());
@@ -199,6 +202,7 @@ impl HealthRules {
     }
 
     /// Adds a problem unless `name` is health, a shield, or a pool of some profile.
+    #[doc(hidden)]
     pub fn check_pool(&self, name: &Text, problems: &mut Problems) {
         let named = self.profiles.values().flat_map(|profile| &profile.pools).map(|it| &*it.name);
         let known =

@@ -92,6 +92,7 @@ impl Mapping {
     }
 
     /// Reads the keys `attribute`, `conversion`, `miss` and `labels` of an adapter in a rules file.
+    #[doc(hidden)]
     pub fn read(rules: &Rules, adapter: &mut Fields<'_>) -> Option<Self> {
         let attribute = adapter.require::<Text>("attribute");
         let (conversion, miss) =

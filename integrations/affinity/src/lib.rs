@@ -61,6 +61,7 @@ impl AffinityAdapter {
     }
 
     /// Reads it from a rules file: the keys of a [`Mapping`], and `types`.
+    #[doc(hidden)]
     pub fn read(rules: &Rules, health: &HealthRules, adapter: &mut Fields<'_>) -> Option<Self> {
         match (Mapping::read(rules, adapter), adapter.get::<Vec<Text>>("types")) {
             (mapping, None) => mapping.map(Self::new),

@@ -38,6 +38,7 @@ impl CraftingLevelAdapter {
     }
 
     /// Reads it from a rules file: the keys of a [`Mapping`], and `discipline`.
+    #[doc(hidden)]
     pub fn read(rules: &Rules, crafting: &CraftingRules, adapter: &mut Fields<'_>) -> Option<Self> {
         let (mapping, discipline): (_, Text) =
             (Mapping::read(rules, adapter), adapter.require("discipline")?);

@@ -47,6 +47,7 @@ impl CraftingStatAdapter {
     }
 
     /// Reads it from a rules file: the keys of a [`Mapping`], `stat` and `discipline`.
+    #[doc(hidden)]
     pub fn read(rules: &Rules, crafting: &CraftingRules, adapter: &mut Fields<'_>) -> Option<Self> {
         let stats = [
             ("time", CraftingStat::Time),

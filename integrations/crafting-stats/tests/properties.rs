@@ -51,3 +51,19 @@ proptest! {
         prop_assert_eq!(time, if it.is_heard_up_the_chain() { 30 } else { 10 });
     }
 }
+
+#[test]
+fn one_for_a_discipline_has_no_opinion_on_another() {
+    let time = |discipline| {
+        let mut host = PlainHost::new();
+        let smith = host.spawn();
+        equip(&mut host, smith, "time = 10, discipline = 'smithing'");
+        let adapter = CraftingStatAdapter::new(
+            CraftingStat::Time,
+            mappings(&mut host, smith, &[3.0]).remove(0),
+        );
+        host.attach(smith, adapter.only_for(discipline).into_hook("it")).unwrap();
+        host.check_craft(smith, &Order::of("it")).unwrap().time
+    };
+    assert_eq!(["smithing", "cooking"].map(time), [30, 10]);
+}

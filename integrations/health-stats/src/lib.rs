@@ -42,6 +42,7 @@ impl HealthStatAdapter {
     }
 
     /// Reads it from a rules file: the keys of a [`Mapping`], `stat` and `pool`.
+    #[doc(hidden)]
     pub fn read(rules: &Rules, health: &HealthRules, adapter: &mut Fields<'_>) -> Option<Self> {
         let mapping = Mapping::read(rules, adapter);
         let stat = adapter.require_word("stat", &Stat::WORDS);

@@ -25,8 +25,8 @@
 //! ```
 
 use attributes_adapter_kit::{
-    Bundle, Doubt, Error, Failure, Fields, Hook, Host, HostedSet, ModifierDef, ModifierProvider,
-    Modifiers, Owner, Problem, Problems, Query, Rules, Text, Touches,
+    AttributeSet, Doubt, Error, Failure, Fields, Hook, Host, HostedSet, ModifierDef,
+    ModifierProvider, Modifiers, Owner, Problem, Problems, Query, Rules, Text, Touches, Verdict,
 };
 use attributes_health::{HEALTH, Health, HealthError, HealthRules, ReadHealth};
 
@@ -64,14 +64,23 @@ impl PoolAdapter {
         pool: &str,
     ) -> Result<Self, Problems> {
         let attribute = attribute.into();
-        match Bundle::new(rules, ModifierDef::new(attribute.clone(), 0).tag(TAG)) {
+        let mut set = AttributeSet::new(rules);
+        let attached = set.attach(ModifierDef::new(attribute.clone(), 0).tag(TAG));
+        let problem = |message: String| Problem::new(attribute.span(), message).into();
+        match attached.and_then(|_| set.reader().explain(attribute.as_str())) {
+            Ok(why) if why.root().modifiers.iter().any(|it| it.verdict == Verdict::Unread) => {
+                Err(problem(format!(
+                    "`{attribute}` cannot show a pool, since its model does not read `{TAG}`"
+                )))
+            }
             Ok(_) => Ok(Self { attribute: attribute.to_string(), reading, pool: pool.into() }),
             Err(Error::Invalid(problems)) => Err(problems),
-            Err(error) => Err(Problem::new(attribute.span(), error.to_string()).into()),
+            Err(error) => Err(problem(error.to_string())),
         }
     }
 
     /// Reads it from a rules file: the keys `attribute`, `reading` and `pool`.
+    #[doc(hidden)]
     pub fn read(rules: &Rules, health: &HealthRules, adapter: &mut Fields<'_>) -> Option<Self> {
         let readings =
             [("current", Reading::Current), ("max", Reading::Max), ("ratio", Reading::Ratio)];

@@ -80,6 +80,7 @@ impl StatusHealthAdapter {
 
     /// The same for a status of a rules file, if it has the key `hit` or `heal`.
     #[must_use]
+    #[doc(hidden)]
     pub fn read(
         self,
         health: &HealthRules,

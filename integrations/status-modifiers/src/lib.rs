@@ -54,6 +54,7 @@ impl StatusModifierAdapter {
 
     /// The same for a status of a rules file, if it has the key `bundle` or `modifiers`.
     #[must_use]
+    #[doc(hidden)]
     pub fn read(self, rules: &Rules, name: &str, status: &Node, problems: &mut Problems) -> Self {
         let (at, bundle) = match (status.get("bundle"), status.get("modifiers")) {
             (None, None) => return self,
@@ -75,6 +76,15 @@ impl StatusModifierAdapter {
             })
         });
         match bundle {
+            Some(Ok(bundle))
+                if status.get("magnitude").is_none()
+                    && let Some(own) = own_magnitude(&bundle) =>
+            {
+                let message =
+                    format!("`{name}` has no `magnitude`, so 1 would replace its bundle's {own}");
+                problems
+                    .push(at.problem(message).help(format!("give the status `magnitude = {own}`")));
+            }
             Some(Ok(bundle)) => return self.with(name, bundle),
             Some(Err(Error::Invalid(found))) => problems.append(found),
             Some(Err(error)) => problems.push(Problem::new(Some(at.span()), error.to_string())),
@@ -85,6 +95,7 @@ impl StatusModifierAdapter {
 
     /// Defines the `modifiers` of a status as a bundle of the rules, for [`read`](Self::read) to find. A
     /// save then holds its name, and not its definition.
+    #[doc(hidden)]
     pub fn define(rules: RulesBuilder, name: &str, status: &Node) -> RulesBuilder {
         let mut problems = Problems::default();
         let bundle = status.get("modifiers").and_then(|node| inline(node, &mut problems));
@@ -95,6 +106,7 @@ impl StatusModifierAdapter {
     }
 
     /// The name of that bundle.
+    #[doc(hidden)]
     pub fn bundle_name(status: &str) -> String {
         format!("status:{status}")
     }
@@ -146,6 +158,12 @@ impl StatusEffect for StatusModifierAdapter {
         });
         if is_served && is_right == Some(false) { put(host, standing, wanted) } else { Ok(()) }
     }
+}
+
+/// The default of a bundle's parameter `magnitude`, unless that is 0 or 1, which only hold its place.
+fn own_magnitude(bundle: &Bundle) -> Option<f64> {
+    let (_, default) = bundle.params().find(|it| it.0 == "magnitude")?;
+    (default != 0.0 && default != 1.0).then_some(default)
 }
 
 /// The bundle of a status's key `modifiers`.

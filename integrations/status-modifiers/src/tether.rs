@@ -1,8 +1,8 @@
 //! A bundle on an ancestor's set must not outlast its receiver's place below that ancestor.
 
+use attributes_adapter_kit::plumbing::Watch;
 use attributes_adapter_kit::{
-    ChainError, Changed, Due, Host, HostMut, Owner, Phase, ReadAttributes, System, Watch,
-    WriteAttributes,
+    ChainError, Changed, Due, Host, HostMut, Owner, Phase, ReadAttributes, System, WriteAttributes,
 };
 use attributes_status_effects::{ReadStatuses, Standing, WriteStatuses};
 

@@ -21,6 +21,7 @@ impl Owner {
 
 impl PlainHost {
     /// The ids that the next owners will get, in order.
+    #[doc(hidden)]
     pub fn upcoming_ids(&self) -> impl Iterator<Item = Owner> {
         let reused = self.vacant.iter().rev().map(|&slot| self.slots[slot as usize].owner);
         let new = (self.slots.len() as u64..).map(Owner::from_bits);
@@ -28,6 +29,7 @@ impl PlainHost {
     }
 
     /// What [`with_ids`](Self::with_ids) needs to know of the owners that have been despawned.
+    #[doc(hidden)]
     pub fn spent_ids(&self) -> Vec<Owner> {
         let retired = self.slots.iter().filter(|it| it.entry.is_none());
         let retired = retired.filter(|it| it.owner.successor().is_none());
@@ -37,6 +39,7 @@ impl PlainHost {
 
     /// A host whose owners have these ids and nothing else, and that goes on to give the ids that the
     /// first would have. None, unless `owners` and `spent` are all those of a plain host.
+    #[doc(hidden)]
     pub fn with_ids(owners: &[Owner], spent: &[Owner]) -> Option<Self> {
         let unset = || Slot { owner: Owner::NOBODY, entry: None };
         let mut slots = Vec::from_iter(owners.iter().chain(spent).map(|_| unset()));

@@ -95,6 +95,7 @@ impl PlainHost {
     }
 
     /// Each type of state that any owner has had, with its name.
+    #[doc(hidden)]
     pub fn state_types(&self) -> impl Iterator<Item = (TypeId, &'static str)> {
         self.columns.iter().map(|(kind, column)| (*kind, column.type_name()))
     }
@@ -198,6 +199,7 @@ impl PlainHost {
     }
 
     /// The same by the id of the type, without giving it back.
+    #[doc(hidden)]
     pub fn remove_by_type(&mut self, owner: Owner, kind: TypeId) {
         self.column_mut(kind).into_iter().for_each(|column| column.discard(owner));
     }

@@ -161,6 +161,7 @@ impl StatusRules {
     }
 
     /// Adds a problem unless `name` is that of a status or of a label.
+    #[doc(hidden)]
     pub fn check_name(&self, name: &Text, problems: &mut Problems) {
         if !self.0.tags.contains(name.as_str()) {
             problems.unknown("status or label", name, self.tags());

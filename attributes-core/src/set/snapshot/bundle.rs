@@ -101,11 +101,9 @@ impl SavedBundle {
                 values[place] = same.map(|it| saved.remove(it).value + 0.0);
                 same.is_none()
             });
-            if saved.len() == present.len() {
-                present
-                    .iter()
-                    .zip(saved)
-                    .for_each(|(it, saved)| values[it.0] = Some(saved.value + 0.0));
+            // Of several that have all changed, none can be told from another.
+            if let ([saved], [(place, _)]) = (&saved[..], &present[..]) {
+                values[*place] = Some(saved.value + 0.0);
             }
         }
         if values.contains(&None) {

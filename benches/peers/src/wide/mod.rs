@@ -1,6 +1,7 @@
 //! Every feature through every interface, on small rules and large, to show one that is out of line.
 
 mod rules;
+pub mod tools;
 
 use std::hint::black_box;
 
