@@ -22,7 +22,7 @@ pub struct Loaded {
 
 impl Loaded {
     /// The owner that had this id when it was saved, if it is in the save or was
-    /// [named](Saver::load_among).
+    /// [named](super::Saver::load_among).
     pub fn owner(&self, saved_as: Owner) -> Option<Owner> {
         self.place(saved_as)
             .map(|it| self.owners[it].1)
@@ -34,8 +34,8 @@ impl Loaded {
         &self.roots
     }
 
-    /// The owners of the host that have lost their state, since a [whole game](Scope::WholeGame) was loaded and they
-    /// are not in it.
+    /// The owners of the host that have lost their state, since a [whole game](super::Scope::WholeGame) was loaded and
+    /// they are not in it.
     pub fn emptied(&self) -> &[Owner] {
         &self.emptied
     }

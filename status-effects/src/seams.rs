@@ -176,7 +176,8 @@ impl Seam for dyn StatusEffect {
 pub struct Standing<'a> {
     /// The receiver.
     pub owner: Owner,
-    /// Tells it from every other status in the host, for as long as it lasts and through saves.
+    /// Tells it from every other status of its receiver, and from all that began in the same host. It stays through
+    /// saves, so a copy that is loaded has it too.
     pub id: u64,
     /// Its name.
     pub status: &'a str,

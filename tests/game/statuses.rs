@@ -164,3 +164,61 @@ fn triggers_that_never_end_are_stopped_and_logged() {
     assert!(matches!(&log[..], [only] if only.contains("a trigger of `echo`")), "{log:?}");
     assert_eq!(host.statuses(owner).unwrap().get("echo").unwrap().unwrap().stacks(), 1_001);
 }
+
+const OIL: &str = "attributes.edge = 0\narchetypes.it = {}
+    statuses.oil = { duration = 10, modifiers = [{ attribute = 'edge', value = 1 }] }";
+
+/// A wielder, and a sword with no set, whose oil would add 1 to the wielder's edge.
+fn armed(rules: &GameRules) -> (PlainHost, [Owner; 2]) {
+    let mut host = PlainHost::new();
+    let [wielder, sword] = [(); 2].map(|()| rules.spawn(&mut host, "it").unwrap());
+    host.remove::<HostedSet>(sword).unwrap();
+    host.set_parent(sword, wielder).unwrap();
+    (host, [wielder, sword])
+}
+
+fn edge_after(ticks: u64, host: &mut PlainHost, wielder: Owner) -> f64 {
+    host.advance(ticks).unwrap();
+    host.attributes(wielder).unwrap().get("edge").unwrap()
+}
+
+#[test]
+fn loaded_copies_of_a_status_each_keep_a_bundle_of_their_own_on_one_set() {
+    let rules = GameRules::from_toml(OIL).unwrap();
+    let (mut host, [wielder, sword]) = armed(&rules);
+    host.apply_status(sword, &Application::of("oil")).unwrap();
+    let saver = Saver::new(&rules);
+    let save = saver.save_owner(&host, sword).unwrap();
+    let copy = |host: &mut PlainHost| {
+        saver.load_among(host, save.clone(), [(wielder, wielder)]).unwrap().roots()[0]
+    };
+
+    // The first is put away and taken out again within one tick.
+    host.despawn(sword).unwrap();
+    let first = copy(&mut host);
+    assert_eq!(edge_after(1, &mut host, wielder), 1.0);
+    let [second, _] = [copy(&mut host), copy(&mut host)];
+    assert_eq!(edge_after(0, &mut host, wielder), 3.0);
+
+    let whole = saver.save(&host).unwrap();
+    saver.restore(&mut host, whole).unwrap();
+    host.despawn(second).unwrap();
+    assert_eq!(edge_after(1, &mut host, wielder), 2.0);
+    assert_eq!(edge_after(8, &mut host, wielder), 1.0, "that of {first} ends first");
+    assert_eq!(edge_after(1, &mut host, wielder), 0.0);
+}
+
+#[test]
+fn a_status_from_another_host_leaves_the_bundle_of_its_new_holder_alone() {
+    let rules = GameRules::from_toml(OIL).unwrap();
+    let ((mut home, [_, sword]), (mut away, [stranger, _])) = (armed(&rules), armed(&rules));
+    home.apply_status(sword, &Application::of("oil")).unwrap();
+    away.apply_status(stranger, &Application::of("oil")).unwrap();
+    let saver = Saver::new(&rules);
+    let save = saver.save_owner(&home, sword).unwrap();
+    let sword = saver.load(&mut away, save).unwrap().roots()[0];
+    away.set_parent(sword, stranger).unwrap();
+    assert_eq!(edge_after(1, &mut away, stranger), 2.0);
+    away.despawn(sword).unwrap();
+    assert_eq!(edge_after(1, &mut away, stranger), 1.0);
+}

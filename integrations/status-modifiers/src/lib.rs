@@ -2,7 +2,7 @@
 //!
 //! - **Placement:** on the receiver itself, the owner that has the statuses. Attaching it anywhere
 //!   else is refused. The bundle goes to the one set that serves the receiver, under the key
-//!   `status:` and the status's id.
+//!   `status:` and the status's id, or another number if a load has brought two with that id to the set.
 //! - **Range:** any. If the set refuses the bundle, as for a cycle, that is logged once.
 //!
 //! ```
@@ -137,8 +137,8 @@ impl StatusEffect for StatusModifierAdapter {
             return Ok(());
         }
         let bundle = self.bundle(standing)?;
-        let is_served = tether::tie(host, standing, bundle.is_some())?;
-        put(host, standing, bundle.filter(|_| is_served))
+        let key = tether::tie(host, standing, bundle.is_some())?;
+        key.map_or(Ok(()), |key| put(host, standing, &key, bundle))
     }
 
     /// The set has come back with the bundle on it, which a patch may have outdated.
@@ -147,16 +147,16 @@ impl StatusEffect for StatusModifierAdapter {
             return Ok(());
         }
         let wanted = self.bundle(standing)?;
-        let is_served = tether::tie(host, standing, wanted.is_some())?;
+        let Some(key) = tether::tie(host, standing, wanted.is_some())? else { return Ok(()) };
         let is_right = host.read(|host| {
             let holder = host.attributes(standing.owner).ok()?.owner()?;
-            let attached = host.state::<HostedSet>(holder).ok()??.attached(&Self::key(standing.id));
+            let attached = host.state::<HostedSet>(holder).ok()??.attached(&key);
             Some(match (attached, &wanted) {
                 (Some(it), Some(wanted)) => it.is_like(wanted) && it.params().eq(wanted.params()),
                 (attached, wanted) => attached.is_none() && wanted.is_none(),
             })
         });
-        if is_served && is_right == Some(false) { put(host, standing, wanted) } else { Ok(()) }
+        if is_right == Some(false) { put(host, standing, &key, wanted) } else { Ok(()) }
     }
 }
 
@@ -179,12 +179,12 @@ fn inline(node: &Node, problems: &mut Problems) -> Option<BundleDef> {
 fn put(
     host: &mut dyn HostMut,
     standing: &Standing<'_>,
+    key: &str,
     bundle: Option<Bundle>,
 ) -> Result<(), Failure> {
-    let key = StatusModifierAdapter::key(standing.id);
     let written = host.write(standing.owner, |set| match bundle {
-        Some(bundle) => set.attach_as(&key, bundle).map(drop),
-        None => set.detach_key(&key).map(drop),
+        Some(bundle) => set.attach_as(key, bundle).map(drop),
+        None => set.detach_key(key).map(drop),
     });
     match written {
         Ok(()) | Err(Error::NotAttached { .. } | Error::NoSource(_)) => Ok(()),

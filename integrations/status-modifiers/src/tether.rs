@@ -2,13 +2,19 @@
 
 use attributes_adapter_kit::plumbing::Watch;
 use attributes_adapter_kit::{
-    ChainError, Changed, Due, Host, HostMut, Owner, Phase, ReadAttributes, System, WriteAttributes,
+    ChainError, Changed, Due, Failure, Host, HostMut, Owner, Phase, ReadAttributes, System,
+    Timeline, WriteAttributes,
 };
 use attributes_status_effects::{ReadStatuses, Standing, WriteStatuses};
 
 use crate::StatusModifierAdapter;
 
+/// Its task is the number in the bundle's key, which is the id of the status.
 const TETHER: Phase = Phase(50);
+/// The same, for a status that a load has brought with the id of another on that set. Its task has a number above the
+/// id, which tells the two apart.
+const TWIN: Phase = Phase(51);
+const ID_BITS: u32 = 55;
 
 /// Takes a status's bundle off an ancestor's set once the receiver is despawned or has moved, and
 /// puts it on the set that serves the receiver now. Give it to each
@@ -16,27 +22,41 @@ const TETHER: Phase = Phase(50);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StatusModifierSystem;
 
-/// Watches where a receiver is, if it has no set of its own and its status `has_a_bundle`. Says whether
-/// any set serves it.
+/// Watches where a receiver is, if it has no set of its own and its status `has_a_bundle`. Gives the key of that
+/// bundle, if any set serves the receiver.
 pub(crate) fn tie(
     host: &mut dyn HostMut,
     &Standing { owner: receiver, id, .. }: &Standing<'_>,
     has_a_bundle: bool,
-) -> Result<bool, ChainError> {
+) -> Result<Option<String>, Failure> {
     let holder = host.read(|host| holder_for(host, receiver))?;
-    match (holder != receiver, has_a_bundle) {
-        (true, true) => host.timeline_mut()?.watch(TETHER, [receiver, holder], id),
-        (true, false) => host.timeline_mut()?.unwatch(TETHER, [receiver, holder], id),
-        (false, _) => {}
+    if holder == receiver {
+        return Ok(Some(StatusModifierAdapter::key(id)));
     }
-    Ok(holder != Owner::NOBODY)
+    let owners = [receiver, holder];
+    let (old, free) = host.read(|host| {
+        let timeline = host.timeline()?;
+        let old = tethers_of(timeline, id).find(|it| it.owners == owners);
+        let fresh = (0..=u64::MAX >> ID_BITS).map(|twin| twin << ID_BITS | id);
+        let mut tasks = old.map(|it| it.task).into_iter().chain(fresh);
+        Ok::<_, ChainError>((old, tasks.find(|&it| !is_anothers(host, timeline, owners, it))))
+    })?;
+    let task = free.ok_or("too many copies of one saved status share a set")?;
+    let timeline = host.timeline_mut()?;
+    if let Some(old) = old {
+        timeline.unwatch(old.phase, owners, old.task);
+    }
+    if has_a_bundle {
+        timeline.watch(if task == id { TETHER } else { TWIN }, owners, task);
+    }
+    Ok((holder != Owner::NOBODY).then(|| StatusModifierAdapter::key(task)))
 }
 
 /// Whether the receiver has moved, and the next step of time will move the bundle.
 pub(crate) fn is_pending(host: &dyn HostMut, standing: &Standing<'_>) -> Result<bool, ChainError> {
     host.read(|host| {
-        let mut watches = host.timeline()?.watches_of(TETHER, standing.id);
-        let own = watches.find(|it| it.owners[0] == standing.owner);
+        let own =
+            tethers_of(host.timeline()?, standing.id).find(|it| it.owners[0] == standing.owner);
         own.map_or(Ok(false), |watch| is_stale(host, watch))
     })
 }
@@ -52,26 +72,51 @@ impl System for StatusModifierSystem {
 
     fn poll(&mut self, host: &mut dyn HostMut, changed: Changed<'_>) -> Result<(), ChainError> {
         let Changed::Anything = changed else { return Ok(()) };
-        Watch::each(
-            host,
-            TETHER,
-            is_stale,
-            |host, Watch { owners: [receiver, old], task: id, .. }| {
-                // Either may be gone, and then there is nothing to do for it.
-                _ = host.write(old, |set| set.detach_key(&StatusModifierAdapter::key(id)));
-                _ = host.renew_effects(receiver, id);
-                Ok(false)
-            },
-        )
+        [TETHER, TWIN].into_iter().try_for_each(|phase| Watch::each(host, phase, is_stale, release))
     }
 }
 
 fn is_stale(
     host: &dyn Host,
-    Watch { owners: [receiver, holder], task: id, .. }: Watch,
+    Watch { owners: [receiver, holder], task, .. }: Watch,
 ) -> Result<bool, ChainError> {
-    let has_it = host.statuses(receiver).is_ok_and(|all| all.iter().any(|it| it.id() == id));
-    Ok(!has_it || holder_for(host, receiver)? != holder)
+    Ok(!has_status(host, receiver, id_in(task)) || holder_for(host, receiver)? != holder)
+}
+
+/// Takes the bundle off its old set, and has its status attach it anew.
+fn release(host: &mut dyn HostMut, Watch { owners, task, .. }: Watch) -> Result<bool, ChainError> {
+    let [receiver, old] = owners;
+    // Either may be gone, and then there is nothing to do for it.
+    if !host.read(|host| host.timeline().map(|it| is_anothers(host, it, owners, task)))? {
+        _ = host.write(old, |set| set.detach_key(&StatusModifierAdapter::key(task)));
+    }
+    _ = host.renew_effects(receiver, id_in(task));
+    Ok(false)
+}
+
+fn id_in(task: u64) -> u64 {
+    task % (1 << ID_BITS)
+}
+
+fn tethers_of(timeline: &Timeline, id: u64) -> impl Iterator<Item = Watch> {
+    let twins = timeline.watches(TWIN).filter(move |it| id_in(it.task) == id);
+    timeline.watches_of(TETHER, id).chain(twins)
+}
+
+/// Whether the key of `task` on the holder's set belongs to a status of the holder, or of another receiver.
+fn is_anothers(
+    host: &dyn Host,
+    timeline: &Timeline,
+    [receiver, holder]: [Owner; 2],
+    task: u64,
+) -> bool {
+    let mut claims = timeline.watches_of(TETHER, task).chain(timeline.watches_of(TWIN, task));
+    has_status(host, holder, task)
+        || claims.any(|it| it.owners[1] == holder && it.owners[0] != receiver)
+}
+
+fn has_status(host: &dyn Host, owner: Owner, id: u64) -> bool {
+    host.statuses(owner).is_ok_and(|all| all.iter().any(|it| it.id() == id))
 }
 
 /// The owner of the set that serves a receiver, or nobody.
