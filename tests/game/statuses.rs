@@ -222,3 +222,17 @@ fn a_status_from_another_host_leaves_the_bundle_of_its_new_holder_alone() {
     away.despawn(sword).unwrap();
     assert_eq!(edge_after(1, &mut away, stranger), 1.0);
 }
+
+#[test]
+fn a_save_between_a_move_and_the_next_tick_moves_the_bundle_no_sooner() {
+    let rules = GameRules::from_toml(OIL).unwrap();
+    let (mut host, [wielder, sword]) = armed(&rules);
+    let heir = rules.spawn(&mut host, "it").unwrap();
+    host.apply_status(sword, &Application::of("oil")).unwrap();
+    host.set_parent(sword, heir).unwrap();
+    let saver = Saver::new(&rules);
+    let (hash, save) = (saver.hash(&host).unwrap(), saver.save(&host).unwrap());
+    saver.restore(&mut host, save).unwrap();
+    assert_eq!(saver.hash(&host).unwrap(), hash);
+    assert_eq!([wielder, heir].map(|it| edge_after(1, &mut host, it)), [0.0, 1.0]);
+}
