@@ -239,3 +239,14 @@ fn a_task_for_now_in_an_earlier_phase_comes_before_those_that_wait() {
     pass(&mut timeline, 1, run).unwrap();
     assert_eq!(order, [0, 9, 1, 2]);
 }
+
+#[test]
+fn a_product_is_marked_as_clamped_only_past_the_largest_number() {
+    let of = |answers: [f64; 2]| {
+        let it = Product::of(answers.into_iter().map(|it| Ok(Some(it))), 0.0..=f64::MAX).unwrap();
+        (it.value, it.is_clamped)
+    };
+    assert_eq!(of([2.0, 3.0]), (6.0, false));
+    assert_eq!(of([1.0, f64::MAX]), (f64::MAX, false));
+    assert_eq!(of([2.0, f64::MAX]), (f64::MAX, true));
+}
