@@ -85,7 +85,7 @@ impl Group {
     pub(crate) fn nodes(self) -> impl Iterator<Item = NodeId> {
         let Self { page, mut mask } = self;
         std::iter::from_fn(move || {
-            let node = (mask != 0).then(|| NodeId::at(page, mask.trailing_zeros() as usize))?;
+            let node = NodeId::at(page, mask.lowest_one()? as usize);
             mask &= mask - 1;
             Some(node)
         })

@@ -1,7 +1,6 @@
 //! Rules as an asset.
 
 use std::collections::BTreeMap;
-use std::convert::Infallible;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -84,7 +83,7 @@ struct Loader;
 impl AssetLoader for Loader {
     type Asset = RulesAsset;
     type Settings = ();
-    type Error = Infallible;
+    type Error = !;
 
     /// Reading rules asks for files as it goes, and cannot wait. So it is tried until it has asked for none
     /// that is new, which is once for each level of includes.
@@ -93,7 +92,7 @@ impl AssetLoader for Loader {
         reader: &mut dyn Reader,
         (): &(),
         context: &mut LoadContext<'_>,
-    ) -> Result<RulesAsset, Infallible> {
+    ) -> Result<RulesAsset, !> {
         let (own, mut bytes) = (context.path().clone(), Vec::new());
         let root = reader.read_to_end(&mut bytes).await.and(Ok(bytes)).map_err(|it| it.to_string());
         let mut fetched = BTreeMap::from([(PathBuf::from(own.path()), root)]);

@@ -5,6 +5,7 @@ mod log;
 #[path = "../../tests/hosts/suite.rs"]
 mod suite;
 
+use std::assert_matches;
 use std::sync::Mutex;
 
 use attributes_bevy::{
@@ -135,7 +136,7 @@ fn an_ancestor_behind_the_games_own_disabling_component_is_never_skipped() {
     game.0.register_disabling_component::<Frozen>();
     game.hooks(root).add(flat("aura", "strength", 1.0));
     game.entity(middle).insert(Frozen);
-    assert!(matches!(game.get(hero, "attack"), Err(Error::Chain(ChainError::HiddenOwner(_)))));
+    assert_matches!(game.get(hero, "attack"), Err(Error::Chain(ChainError::HiddenOwner(_))));
     let mut state = SystemState::<Owners<(), Allow<Frozen>>>::new(&mut game.0);
     assert_eq!(state.get(&game.0).unwrap().attributes(hero).unwrap().get("attack").unwrap(), 22.0);
 }
@@ -146,5 +147,5 @@ fn a_loop_that_bevy_allows_hangs_nothing_and_counts_each_provider_once() {
     game.hooks(root).add(flat("aura", "strength", 1.0));
     game.entity(root).insert(ChildOf(entity_of(middle).unwrap()));
     assert_eq!(game.get(hero, "strength").unwrap(), 11.0);
-    assert!(matches!(game.get(root, "strength"), Err(Error::NoSource(_))));
+    assert_matches!(game.get(root, "strength"), Err(Error::NoSource(_)));
 }

@@ -71,7 +71,7 @@ impl<'a, 'host> Quote<'a, 'host> {
             refusals.push(Refusal::Batch { most });
         } else if lacking.is_empty() {
             let takes = held.iter().flat_map(|it| &it.items).map(|(item, count)| (&**item, *count));
-            let lack = self.lack_of_room(count, &SmallVec::<[_; 8]>::from_iter(takes));
+            let lack = self.lack_of_room(count, &SmallVec::<_, 8>::from_iter(takes));
             refusals.extend(lack.map(|(item, count)| Refusal::NoRoom { item: item.into(), count }));
         } else if self.survey.inventory.is_some() {
             refusals.extend(lacking);
@@ -168,7 +168,7 @@ impl<'a, 'host> Quote<'a, 'host> {
     #[inline(always)]
     fn lack_of_room(&self, count: u64, takes: &[(&str, u64)]) -> Option<(&'a str, u64)> {
         let inventory = self.survey.inventory.filter(|_| self.time == 0)?;
-        let mut puts = SmallVec::<[_; 4]>::new();
+        let mut puts = SmallVec::<_, 4>::new();
         for output in &self.recipe.def.outputs {
             let sure = sure_count(self.yield_of(output.count), output.chance);
             puts.extend((sure > 0).then(|| (output.item.as_str(), sure * count)));

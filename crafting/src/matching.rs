@@ -5,18 +5,18 @@
 
 use std::collections::VecDeque;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// One for each of some items.
-pub(crate) type Counts = SmallVec<[u64; 8]>;
+pub(crate) type Counts = SmallVec<u64, 8>;
 
 /// How many are wanted, and the places in the stock of the items that will do, the preferred first.
 pub(crate) type Need<'a> = (u64, &'a [usize]);
 
 /// For each need, how many it gets of each of its items. No later need costs an earlier one any.
-pub(crate) fn share_out(stock: &[u64], needs: &[Need<'_>]) -> SmallVec<[Counts; 4]> {
-    let given = needs.iter().map(|(_, items)| smallvec![0; items.len()]).collect();
-    let mut flow = Flow { needs, users: Vec::new(), left: Counts::from_slice(stock), given };
+pub(crate) fn share_out(stock: &[u64], needs: &[Need<'_>]) -> SmallVec<Counts, 4> {
+    let given = needs.iter().map(|(_, items)| Counts::from_elem(0, items.len())).collect();
+    let mut flow = Flow { needs, users: Vec::new(), left: Counts::from(stock), given };
     for (need, &(mut lacking, items)) in needs.iter().enumerate() {
         for (choice, &item) in items.iter().enumerate() {
             let taken = lacking.min(flow.left[item]);
@@ -37,7 +37,7 @@ struct Flow<'a> {
     /// For each item, the needs that it will do for, and its place among their items. Few orders need it.
     users: Vec<Vec<(usize, usize)>>,
     left: Counts,
-    given: SmallVec<[Counts; 4]>,
+    given: SmallVec<Counts, 4>,
 }
 
 /// The need `asker` takes more of its item `wanted`, of which another gives up its own item `yielded`.

@@ -166,7 +166,7 @@ impl Shop<'_> {
                 .ok_or(CraftingError::Refused(vec![Refusal::NoInventory]))?;
             copies.push((store, (store.copy)(state)));
             let refusals = store.exchange(state, takes, puts);
-            if refusals.is_empty() { Ok(()) } else { Err(CraftingError::Refused(refusals)) }
+            refusals.is_empty().ok_or(CraftingError::Refused(refusals))
         });
         // The last first, since both may be one state.
         for (store, copy) in copies.into_iter().rev().filter(|_| result.is_err()) {

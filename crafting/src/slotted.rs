@@ -108,7 +108,7 @@ impl Inventory for SlottedInventory {
 
     fn misfit(&self, takes: &[(&str, u64)], puts: &[(&str, u64)]) -> Option<(usize, u64)> {
         // The items that have changed so far, the latest last.
-        let (mut changed, mut used) = (SmallVec::<[(&str, (u64, u64)); 8]>::new(), self.used);
+        let (mut changed, mut used) = (SmallVec::<(&str, (u64, u64)), 8>::new(), self.used);
         for (index, &(item, count)) in takes.iter().chain(puts).enumerate() {
             let (before, stack) =
                 changed.iter().rfind(|it| it.0 == item).map_or_else(|| self.entry(item), |it| it.1);

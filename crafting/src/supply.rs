@@ -14,21 +14,21 @@ use crate::survey::Survey;
 pub(crate) struct Supply<'a> {
     needs: &'a [Need],
     /// The items that there are any of, in the order of their ids.
-    names: SmallVec<[&'a Arc<str>; 8]>,
+    names: SmallVec<&'a Arc<str>, 8>,
     stock: Counts,
     /// For each need, the places in `stock` of the items that will do.
-    choices: SmallVec<[SmallVec<[usize; 8]>; 4]>,
+    choices: SmallVec<SmallVec<usize, 8>, 4>,
 }
 
 impl<'a> Supply<'a> {
     pub(crate) fn new(survey: &'a Survey<'_>, needs: &'a [Need]) -> Self {
         let rules = &survey.crafting.rules;
         let all = needs.iter().flat_map(|need| rules.pool(need.pool)).copied();
-        let mut items = SmallVec::<[ItemId; 16]>::from_iter(all);
+        let mut items = SmallVec::<ItemId, 16>::from_iter(all);
         items.sort_unstable();
         items.dedup();
         let (mut names, mut stock) = (SmallVec::new(), Counts::new());
-        items.retain(|&mut item| {
+        items.retain(|&item| {
             let (name, count) = (rules.item_name(item), survey.count(rules.item_name(item)));
             (count > 0).then(|| (names.push(name), stock.push(count))).is_some()
         });
@@ -56,7 +56,7 @@ impl<'a> Supply<'a> {
     }
 
     /// The items that a batch of `count` uses up.
-    pub(crate) fn takes(&self, count: u64) -> SmallVec<[(&'a str, u64); 8]> {
+    pub(crate) fn takes(&self, count: u64) -> SmallVec<(&'a str, u64), 8> {
         let mut takes = SmallVec::new();
         for (index, given) in self.share(count).iter().enumerate() {
             if !self.needs[index].is_tool {
@@ -67,10 +67,10 @@ impl<'a> Supply<'a> {
     }
 
     #[inline]
-    fn share(&self, count: u64) -> SmallVec<[Counts; 4]> {
+    fn share(&self, count: u64) -> SmallVec<Counts, 4> {
         let wanted = self.needs.iter().zip(&self.choices);
         let wanted = wanted.map(|(need, items)| (need.of_a_batch(count), &items[..]));
-        share_out(&self.stock, &SmallVec::<[_; 4]>::from_iter(wanted))
+        share_out(&self.stock, &SmallVec::<_, 4>::from_iter(wanted))
     }
 
     /// What the need with this index was given, by name.

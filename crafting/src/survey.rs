@@ -18,8 +18,8 @@ pub(crate) struct Survey<'a> {
     pub(crate) inventory: Option<&'a dyn Any>,
     /// An order that costs nothing does not need the host to show a wallet.
     pub(crate) wallet: Result<Option<&'a dyn Any>, ChainError>,
-    pub(crate) stats: SmallVec<[Found<'a, dyn CraftingStats>; 4]>,
-    pub(crate) validators: SmallVec<[Found<'a, dyn CraftValidator>; 2]>,
+    pub(crate) stats: SmallVec<Found<'a, dyn CraftingStats>, 4>,
+    pub(crate) validators: SmallVec<Found<'a, dyn CraftValidator>, 2>,
     /// What each pool has, and each level, once asked. They are empty if there is only one order.
     stocks: Vec<Cell<Option<u64>>>,
     levels: Vec<Cell<Option<Option<u64>>>>,

@@ -4,5 +4,5 @@
 pub fn readable(value: f64) -> String {
     let rounded = format!("{value:.14e}").parse().ok().filter(|it: &f64| it.is_finite());
     let debug = format!("{:?}", rounded.unwrap_or(value));
-    debug.strip_suffix(".0").unwrap_or(&debug).into()
+    debug.trim_suffix(".0").into()
 }

@@ -44,7 +44,7 @@ impl Product {
         range: RangeInclusive<f64>,
     ) -> Result<Self, ChainError> {
         let mut product = Self { value: 1.0, has_zero: false, is_clamped: false };
-        let (mut first, mut others) = (None, None::<SmallVec<[f64; 8]>>);
+        let (mut first, mut others) = (None, None::<SmallVec<f64, 8>>);
         for answer in answers {
             let Some(answer) = answer? else { continue };
             let held = match answer {
@@ -66,7 +66,7 @@ impl Product {
     }
 
     #[inline(never)]
-    fn multiply(&mut self, others: &mut SmallVec<[f64; 8]>) {
+    fn multiply(&mut self, others: &mut SmallVec<f64, 8>) {
         others.push(self.value);
         others.sort_unstable_by(f64::total_cmp);
         let exact = others.iter().product::<f64>();

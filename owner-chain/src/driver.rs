@@ -121,7 +121,7 @@ impl Driver<'_, '_> {
     }
 
     fn run_what_is_due(&mut self) -> Result<(), ChainError> {
-        let mut next = SmallVec::<[Due; 16]>::new();
+        let mut next = SmallVec::<Due, 16>::new();
         loop {
             next.clear();
             self.host.timeline_mut()?.due().for_each(|due| next.push(due));

@@ -236,7 +236,7 @@ impl Hooks {
     pub fn remove(&mut self, key: &str) -> Result<(), ChainError> {
         let removed = self.list.extract_if(.., |hook| hook.key() == key).count();
         self.bits = self.list.iter().fold(0, |bits, hook| bits | hook.bit);
-        if removed > 0 { Ok(()) } else { Err(ChainError::NoHook(key.into())) }
+        (removed > 0).ok_or_else(|| ChainError::NoHook(key.into()))
     }
 
     /// Switches the hooks with this key on or off. No lookup finds one that is off.

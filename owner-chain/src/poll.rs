@@ -18,9 +18,9 @@ const MAX_DEPTH: usize = 4;
 #[derive(Debug)]
 pub struct Poll {
     now: Tick,
-    others: RefCell<SmallVec<[Owner; 4]>>,
+    others: RefCell<SmallVec<Owner, 4>>,
     /// The questions that are being answered, each inside the one before.
-    open: RefCell<SmallVec<[(Owner, usize); MAX_DEPTH]>>,
+    open: RefCell<SmallVec<(Owner, usize), MAX_DEPTH>>,
     until: Cell<Option<Tick>>,
 }
 

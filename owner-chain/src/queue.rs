@@ -85,7 +85,7 @@ impl Queue {
         let run = self.heap.peek().map(|first| (first.0, &self.runs[first.0.slot as usize / RUN]));
         let mut waiting = run.map_or(0, |(_, run)| run.waiting);
         std::iter::from_fn(move || {
-            let ((first, run), place) = (run.filter(|_| waiting != 0)?, waiting.trailing_zeros());
+            let ((first, run), place) = (run?, waiting.lowest_one()?);
             waiting &= waiting - 1;
             let Task { sequence, owner, task } = run.tasks[place as usize];
             let timer = Timer { sequence, slot: first.slot | place, ..first };

@@ -251,7 +251,7 @@ impl Change {
         match &self.verb {
             Verb::Add { base, .. } => base.as_ref(),
             Verb::Transform { key, formula } if key == &["base"] => {
-                Some(formula).filter(|_| self.subject.kind == Some(NameKind::Attribute))
+                (self.subject.kind == Some(NameKind::Attribute)).then_some(formula)
             }
             _ => None,
         }
@@ -311,7 +311,7 @@ pub(crate) struct Patcher<'a> {
 impl<'a> Patcher<'a> {
     fn formula_for(&self, of: Name<'_>, wanted: &str) -> Option<&'a Formula> {
         let Verb::Transform { key, formula } = &self.change.verb else { return None };
-        Some(formula).filter(|_| key == &[wanted] && self.change.subject.is(of))
+        (key == &[wanted] && self.change.subject.is(of)).then_some(formula)
     }
 }
 

@@ -110,8 +110,10 @@ impl Publisher {
         mut access: impl FnMut(Owner) -> Access,
     ) -> Option<Vec<u8>> {
         let after = feed.last.filter(|it| it.0 == self.fingerprint).map(|it| it.1);
-        let known =
-            Some(std::mem::take(&mut feed.owners)).filter(|_| after.is_some()).unwrap_or_default();
+        if after.is_none() {
+            feed.owners.clear();
+        }
+        let known = std::mem::take(&mut feed.owners);
         let (mut gone, mut changed, nothing) = (Vec::new(), Vec::new(), Seen::default());
         feed.owners.reserve(known.len());
         let mut known = known.into_iter().peekable();

@@ -43,7 +43,7 @@ impl Save {
 
 fn within_the_limit(bytes: u64) -> io::Result<()> {
     let refusal = || io::Error::other("it is larger than the limit of 4 GiB");
-    if bytes > MAX_FILE_BYTES { Err(refusal()) } else { Ok(()) }
+    (bytes <= MAX_FILE_BYTES).ok_or_else(refusal)
 }
 
 /// Writes what is to take the place of a file, once it is committed.

@@ -44,12 +44,9 @@ impl Envelope {
 }
 
 pub(crate) fn encode(value: &impl Serialize, after: Vec<u8>) -> Vec<u8> {
-    postcard::to_extend(value, after).expect("every list knows its length")
+    postcard::serialize_with_flavor(value, after).expect("every list knows its length")
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Flaw> {
-    match postcard::take_from_bytes(bytes) {
-        Ok((value, [])) => Ok(value),
-        _ => Err(Flaw::Damaged),
-    }
+    postcard::from_bytes_exact(bytes).or(Err(Flaw::Damaged))
 }

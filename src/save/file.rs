@@ -138,7 +138,7 @@ impl Save {
 
 fn need<'a>(systems: impl Iterator<Item = &'a str>) -> Result<(), SaveError> {
     let lacking = Vec::from_iter(systems.filter(|&it| !SYSTEMS.contains(&(it, true))));
-    if lacking.is_empty() { Ok(()) } else { Err(SaveError::NoSystem(lacking.join(", "))) }
+    lacking.is_empty().ok_or_else(|| SaveError::NoSystem(lacking.join(", ")))
 }
 
 impl fmt::Debug for Save {

@@ -20,7 +20,7 @@ impl GameRules {
 pub(crate) fn sections(documents: &[Node]) -> Digest {
     let mut lines = Vec::new();
     for file in documents {
-        let archetypes = file.get("archetypes").map(Node::children).unwrap_or_default();
+        let archetypes = file.get("archetypes").map_or_default(Node::children);
         let of_archetypes = archetypes
             .iter()
             .flat_map(|(name, _)| OTHERS_OF_ARCHETYPE.map(|key| vec!["archetypes", name, key]));

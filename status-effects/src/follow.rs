@@ -70,7 +70,7 @@ impl Followers {
 
 /// What such a status should have.
 struct Followed {
-    strengths: SmallVec<[Strength; 4]>,
+    strengths: SmallVec<Strength, 4>,
     wake: Option<u64>,
     is_stale: bool,
 }
@@ -93,8 +93,7 @@ fn followed(
             measure(site.host, Incoming { rule, receiver: owner, source }, strength.base)
         }),
     });
-    let (strengths, wake) =
-        (strengths.collect::<Result<SmallVec<_>, _>>()?, poll.wake(statuses.wake));
+    let (strengths, wake) = (strengths.collect::<Result<_, _>>()?, poll.wake(statuses.wake));
     let is_stale = wake.is_some() || status.parts.iter().map(|part| &part.strength).ne(&strengths);
     Ok(Some(Followed { strengths, wake, is_stale }))
 }

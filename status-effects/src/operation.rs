@@ -124,7 +124,7 @@ impl Operation<'_> {
         &mut self,
         receiver: &'r Receiver,
         is_picked: impl Fn(&StatusRule, &Status) -> bool,
-    ) -> Result<SmallVec<[(u64, &'r StatusRule); 8]>, ChainError> {
+    ) -> Result<SmallVec<(u64, &'r StatusRule), 8>, ChainError> {
         self.host.read(|host| {
             let all = host.state::<Statuses>(receiver.owner)?.into_iter().flat_map(|it| &it.active);
             let all = all.map(|status| (status, receiver.rules.rule(status.rule)));

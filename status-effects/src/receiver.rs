@@ -10,7 +10,7 @@ pub(crate) struct Receiver {
     pub(crate) owner: Owner,
     pub(crate) rules: StatusRules,
     /// Clones, since they are called while the host is being changed.
-    effects: SmallVec<[Hook; 2]>,
+    effects: SmallVec<Hook, 2>,
     pub(crate) is_heard: bool,
 }
 

@@ -56,7 +56,7 @@ pub(crate) struct Status {
     pub(crate) is_watched_as_an_aura: bool,
     pub(crate) carry: f64,
     /// In the order applied. It is empty only while it is being changed.
-    pub(crate) parts: SmallVec<[Part; 1]>,
+    pub(crate) parts: SmallVec<Part, 1>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,5 +1,6 @@
 //! Handles, batches and allocation.
 
+use std::assert_matches;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use game_attributes::{AttributeSet, Bundle, Error, ModifierDef, Rules};
@@ -34,9 +35,9 @@ fn an_unknown_attribute_is_a_miss_with_a_suggestion() {
 fn handles_of_other_rules_are_refused_even_if_the_text_is_the_same() {
     let (mut hero, other) = (hero(), rules(SMALL));
     let strength = other.attribute("strength").unwrap();
-    assert!(matches!(hero.get(strength), Err(Error::ForeignHandle)));
-    assert!(matches!(hero.set_base(strength, 1), Err(Error::ForeignHandle)));
-    assert!(matches!(hero.attach(other.bundle("sword").unwrap()), Err(Error::ForeignHandle)));
+    assert_matches!(hero.get(strength), Err(Error::ForeignHandle));
+    assert_matches!(hero.set_base(strength, 1), Err(Error::ForeignHandle));
+    assert_matches!(hero.attach(other.bundle("sword").unwrap()), Err(Error::ForeignHandle));
 }
 
 #[test]
@@ -45,12 +46,12 @@ fn a_stale_attachment_never_reaches_what_took_its_place() {
     let mut twin = AttributeSet::new(hero.rules());
     let first = hero.attach("sword").unwrap();
     twin.attach("sword").unwrap();
-    assert!(matches!(twin.detach(first), Err(Error::Stale)));
+    assert_matches!(twin.detach(first), Err(Error::Stale));
     assert!(hero.clone().detach(first).is_ok());
 
     hero.detach(first).unwrap();
     let second = hero.attach_as("hand", "sword").unwrap();
-    assert!(matches!(hero.detach(first), Err(Error::Stale)));
+    assert_matches!(hero.detach(first), Err(Error::Stale));
     hero.attach_as("hand", hero.rules().bundle("sword").unwrap().with("plus", 2).unwrap()).unwrap();
     assert!(!hero.is_attached(second));
     assert_eq!(Vec::from_iter(hero.attached("hand").unwrap().params()), [("plus", 2.0)]);
@@ -61,10 +62,10 @@ fn a_stale_attachment_never_reaches_what_took_its_place() {
 fn a_number_that_is_not_finite_is_refused() {
     let mut hero = hero();
     hero.set_base("strength", f64::MAX).unwrap();
-    assert!(matches!(hero.adjust_base("strength", f64::MAX), Err(Error::NotFinite { .. })));
-    assert!(matches!(hero.set_base("strength", f64::NAN), Err(Error::NotFinite { .. })));
+    assert_matches!(hero.adjust_base("strength", f64::MAX), Err(Error::NotFinite { .. }));
+    assert_matches!(hero.set_base("strength", f64::NAN), Err(Error::NotFinite { .. }));
     let sword = hero.rules().bundle("sword").unwrap();
-    assert!(matches!(sword.with("plus", f64::INFINITY), Err(Error::NotFinite { .. })));
+    assert_matches!(sword.with("plus", f64::INFINITY), Err(Error::NotFinite { .. }));
     assert_eq!(hero.base("strength").unwrap(), f64::MAX);
 }
 

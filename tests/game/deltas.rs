@@ -1,5 +1,7 @@
 //! A server and its clients.
 
+use std::assert_matches;
+
 use game_attributes::*;
 
 use crate::fight::{Fight, numbers};
@@ -74,7 +76,7 @@ fn a_delta_holds_what_has_changed_and_no_secret_of_another() {
             .delta(&mut feed, |it| if it == me { Access::Owner } else { Access::Public })?;
         Some((bytes.windows(8).any(|it| it == value.to_le_bytes()), bytes.len()))
     };
-    assert!(matches!(delta(other, "grit", 0.123), Some((false, 200..))));
+    assert_matches!(delta(other, "grit", 0.123), Some((false, 200..)));
     assert_eq!(delta(other, "grit", 0.456), None);
     assert_eq!(delta(other, "speed", 7.89), Some((true, 42)));
     assert_eq!(delta(me, "grit", 0.25), Some((true, 42)));
@@ -116,5 +118,5 @@ fn a_delta_that_is_out_of_order_malformed_or_for_other_rules_changes_nothing() {
     assert!(replica.get(hero, "sped").is_err());
     assert!(publisher.poll(&Fight::new(1).host).is_err());
     let mut stranger = Replica::new(&GameRules::from_toml("attributes.speed = 5").unwrap());
-    assert!(matches!(stranger.apply(&full), Err(DeltaError::OtherRules { .. })));
+    assert_matches!(stranger.apply(&full), Err(DeltaError::OtherRules { .. }));
 }

@@ -1,5 +1,7 @@
 //! Health with a game's own code.
 
+use std::assert_matches;
+
 use game_attributes::*;
 
 use crate::log::logged;
@@ -142,7 +144,7 @@ fn handlers_of_two_systems_that_answer_each_other_are_stopped() {
         Ok(())
     }));
     let log = logged(|| _ = host.heal(hero, &Heal::new(1)).unwrap());
-    assert!(matches!(&log[..], [only] if only.contains("keep answering")), "{log:?}");
+    assert_matches!(&log[..], [only] if only.contains("keep answering"));
     assert_eq!(host.attributes(hero).unwrap().get("might").unwrap(), 550.0);
 }
 
@@ -201,7 +203,7 @@ fn a_snapshot_takes_a_patch_and_refuses_what_does_not_fit() {
     let text =
         serde_json::to_string(&snapshot).unwrap().replace(r#""current":60"#, r#""current":600"#);
     let corrupt = Health::restore(&patched, &serde_json::from_str(&text).unwrap());
-    assert!(matches!(corrupt, Err(HealthError::Mismatch(_))));
+    assert_matches!(corrupt, Err(HealthError::Mismatch(_)));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The same inputs give the same game: through saves, reloads and rewinds, and in every build.
 
+use std::assert_matches;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use game_attributes::*;
@@ -141,5 +142,5 @@ fn the_sync_test_catches_a_provider_that_keeps_state_of_its_own() {
     for owner in Vec::from_iter(fight.host.owners()) {
         fight.host.attach(owner, Fickle(0.into()).into_hook("fickle")).unwrap();
     }
-    assert!(matches!(sync_test(fight), Err(GgrsError::MismatchedChecksum { .. })));
+    assert_matches!(sync_test(fight), Err(GgrsError::MismatchedChecksum { .. }));
 }

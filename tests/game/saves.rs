@@ -1,5 +1,6 @@
 //! Saves and reloads, where a scenario cannot go: bytes, files, handles, and a game's own code and state.
 
+use std::assert_matches;
 use std::collections::BTreeMap;
 
 use game_attributes::*;
@@ -39,13 +40,10 @@ fn the_golden_saves_open_whole() {
 #[test]
 fn every_cut_and_every_flipped_bit_of_a_binary_save_is_refused() {
     for place in 0..GOLDEN[0].len() {
-        assert!(matches!(Save::from_bytes(&GOLDEN[0][..place]), Err(SaveError::Damaged(_))));
+        assert_matches!(Save::from_bytes(&GOLDEN[0][..place]), Err(SaveError::Damaged(_)));
         let mut bytes = GOLDEN[0].to_vec();
         bytes[place] ^= 1 << (place % 8);
-        assert!(matches!(
-            Save::from_bytes(&bytes),
-            Err(SaveError::Damaged(_) | SaveError::NotASave)
-        ));
+        assert_matches!(Save::from_bytes(&bytes), Err(SaveError::Damaged(_) | SaveError::NotASave));
     }
 }
 
@@ -270,8 +268,8 @@ fn handles_and_unregistered_code_outlive_a_reload_or_fail_clearly() {
     assert_eq!(host.attributes(hero).unwrap().get(attack).unwrap(), 146.0);
     host.write(hero, |it| it.detach(second)).unwrap();
     assert_eq!(host.attributes(hero).unwrap().get(attack).unwrap(), 126.0);
-    assert!(matches!(host.write(hero, |it| it.detach(first)), Err(Error::Stale)));
-    assert!(matches!(host.attributes(hero).unwrap().get(gone), Err(Error::ForeignHandle)));
+    assert_matches!(host.write(hero, |it| it.detach(first)), Err(Error::Stale));
+    assert_matches!(host.attributes(hero).unwrap().get(gone), Err(Error::ForeignHandle));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Statuses with health and attributes attached, over any sequence of operations.
 
+use std::assert_matches;
+
 use game_attributes::*;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -171,7 +173,7 @@ fn triggers_that_never_end_are_stopped_and_logged() {
     let mut host = PlainHost::new();
     let owner = host.spawn_with(Statuses::new(&StatusRules::from_toml(rules).unwrap()));
     let log = logged(|| _ = host.apply_status(owner, &Application::of("echo")).unwrap());
-    assert!(matches!(&log[..], [only] if only.contains("a trigger of `echo`")), "{log:?}");
+    assert_matches!(&log[..], [only] if only.contains("a trigger of `echo`"));
     assert_eq!(host.statuses(owner).unwrap().get("echo").unwrap().unwrap().stacks(), 1_001);
 }
 

@@ -1,5 +1,7 @@
 //! What does not depend on the host, or is the plain host's own.
 
+use std::assert_matches;
+
 use game_attributes::*;
 
 use crate::Game;
@@ -56,11 +58,8 @@ fn a_set_in_no_host_has_combiners_and_no_links() {
     set.set_base("mana", 5).unwrap();
     assert_eq!((set.get("attack").unwrap(), set.base("attack").unwrap()), (30.0, 30.0));
     assert!(set.values().any(|it| it == ("attack", 30.0)));
-    assert!(matches!(
-        set.set_combiner("mana", flat("p", "mana", 1.0)),
-        Err(Error::NotACombiner(_))
-    ));
-    assert!(matches!(set.batch(|set| set.link("pet", Owner::from_bits(1))), Err(Error::NoHost)));
+    assert_matches!(set.set_combiner("mana", flat("p", "mana", 1.0)), Err(Error::NotACombiner(_)));
+    assert_matches!(set.batch(|set| set.link("pet", Owner::from_bits(1))), Err(Error::NoHost));
 }
 
 #[test]
@@ -84,7 +83,7 @@ fn handles_outlive_a_definition_and_a_run_time_handle_is_never_misread() {
     let [of_luck, of_mana] =
         ["luck", "mana"].map(|it| Bundle::new(lucky.rules(), ModifierDef::new(it, 1)).unwrap());
     assert!(twin.attach(&of_luck).is_ok() && other.attach(&of_mana).is_ok());
-    assert!(matches!(other.attach(&of_luck), Err(Error::ForeignHandle)));
+    assert_matches!(other.attach(&of_luck), Err(Error::ForeignHandle));
     assert!(AttributeSet::new(lucky.rules()).get("luck").is_err());
     lucky.restore(&before, Registry::EMPTY).unwrap();
     assert!([lucky, other].iter().all(|set| matches!(set.get(luck), Err(Error::ForeignHandle))));
@@ -160,7 +159,7 @@ fn code_that_reads_without_end_is_refused_quickly() {
         _ = (read(), read());
         Ok(())
     }));
-    assert!(matches!(game.get(hero, "attack"), Err(Error::TooDeep(64))));
+    assert_matches!(game.get(hero, "attack"), Err(Error::TooDeep(64)));
     assert_eq!(game.get(hero, "mana").unwrap(), 1.0);
 }
 
@@ -188,7 +187,7 @@ fn a_copied_or_replaced_set_does_not_make_a_second_partner() {
     assert_eq!(game.get(b, "b").unwrap(), 0.0);
 
     let stranger = game.spawn(Some(new_set()));
-    assert!(matches!(game.0.write(b, |b| b.link("spouse", stranger)), Err(Error::Unpaired { .. })));
+    assert_matches!(game.0.write(b, |b| b.link("spouse", stranger)), Err(Error::Unpaired { .. }));
 }
 
 #[test]
@@ -211,7 +210,7 @@ fn a_bare_set_is_not_taken_for_none() {
     let (mut game, [.., hero]) = Game::with_chain();
     let child = game.0.spawn_with(new_set());
     game.set_parent(child, hero).unwrap();
-    assert!(matches!(game.get(child, "attack"), Err(Error::NotHosted(_))));
+    assert_matches!(game.get(child, "attack"), Err(Error::NotHosted(_)));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What holds in every host. Whoever includes this defines `Game` and `Morale`.
 
+use std::assert_matches;
 use std::sync::{Arc, Mutex};
 
 use game_attributes::*;
@@ -128,7 +129,7 @@ fn the_chain_runs_up_from_an_owner_and_refuses_a_loop() {
         assert_eq!(host.hooks_up_from::<dyn Combiner>(hero).count(), 0);
         assert!(host.lineage(hero).map(|(owner, _)| owner).eq([hero, middle, root]));
         assert_eq!([root, middle, hero].map(|owner| host.is_active(owner)), [true, false, false]);
-        assert!(matches!(host.attributes(root), Err(Error::NoSource(_))));
+        assert_matches!(host.attributes(root), Err(Error::NoSource(_)));
     });
 }
 
@@ -141,7 +142,7 @@ fn a_despawned_id_never_reaches_whoever_reuses_its_slot() {
     game.despawn(middle);
     for _ in 0..300 {
         let newcomer = game.spawn(Some(new_set()));
-        assert!(matches!(game.get(hero, "strength"), Err(Error::Chain(ChainError::NoOwner(_)))));
+        assert_matches!(game.get(hero, "strength"), Err(Error::Chain(ChainError::NoOwner(_))));
         assert!(game.change(|host| host.write(hero, |hero| hero.set_base("strength", 1))).is_err());
         assert_eq!(game.value(master, "power"), 0.0);
         game.despawn(newcomer);
@@ -323,7 +324,7 @@ fn a_games_own_storage_serves_readers_and_links() {
     game.hooks(root)
         .add(Own(Rules::builder().attribute("strength", 0).build().unwrap()).into_hook("own"));
     game.write(hero, |hero| hero.link("pet", middle));
-    assert!(matches!(game.get(middle, "strength"), Err(Error::Miss { .. })));
+    assert_matches!(game.get(middle, "strength"), Err(Error::Miss { .. }));
     assert_eq!(game.explain(hero, "power").all()[1].faults[0].part, Part::Link);
 
     game.set_morale(root, 4.0);
@@ -332,16 +333,16 @@ fn a_games_own_storage_serves_readers_and_links() {
             .map(|(of, it)| game.value(of, it)),
         [4.0, 10.0, 4.0]
     );
-    assert!(matches!(game.get(middle, "attack"), Err(Error::Unknown { .. })));
+    assert_matches!(game.get(middle, "attack"), Err(Error::Unknown { .. }));
     game.view(|host| {
         let of_the_set = host.attributes(hero).unwrap().rules().attribute("strength").unwrap();
-        assert!(matches!(
+        assert_matches!(
             host.attributes(middle).unwrap().get(of_the_set),
             Err(Error::ForeignHandle)
-        ));
+        );
     });
     let write = game.change(|host| host.write(middle, |it| it.set_base("strength", 1)));
-    assert!(matches!(write, Err(Error::NotASet(_))));
+    assert_matches!(write, Err(Error::NotASet(_)));
 }
 
 #[test]

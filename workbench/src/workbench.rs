@@ -71,7 +71,7 @@ impl Workbench {
     pub fn answer(&mut self, host: &dyn Host) -> Option<&GameRules> {
         let (before, waiting) = (self.revision, self.server.as_ref()?.requests.try_iter());
         Vec::from_iter(waiting).into_iter().for_each(|request| self.handle(request, host));
-        Some(&self.rules).filter(|_| self.revision != before)
+        (self.revision != before).then_some(&self.rules)
     }
 
     /// Answers questions for as long as it [listens](Self::listen), with no game.

@@ -117,7 +117,7 @@ impl Block {
     /// All of a block but its far readers.
     fn new(wired: Group, wired_bases: u64, layer: &Layer, rules: &Compiled) -> Self {
         let Group { page, mask } = wired;
-        let offsets = 0..PAGE - mask.leading_zeros() as usize;
+        let offsets = 0..mask.bit_width() as usize;
         let mut block = Self {
             upstream: [0; PAGE],
             downstream: [0; PAGE],

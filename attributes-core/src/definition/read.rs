@@ -58,7 +58,7 @@ impl RulesBuilder {
 }
 
 fn texts(list: Option<&Node>, problems: &mut Problems) -> Vec<Text> {
-    list.map(|list| list.texts(problems)).unwrap_or_default()
+    list.map_or_default(|list| list.texts(problems))
 }
 
 /// Reads each entry of a table. One with problems stays, so that its name is still known.
@@ -67,7 +67,7 @@ fn named<T>(
     read: fn(&Node, &mut Problems) -> T,
     problems: &mut Problems,
 ) -> Vec<(Text, T)> {
-    let entries = table.map(|table| table.entries(problems)).unwrap_or_default();
+    let entries = table.map_or_default(|table| table.entries(problems));
     entries.iter().map(|(name, node)| (name.clone(), read(node, problems))).collect()
 }
 
@@ -151,7 +151,7 @@ impl FromNode for ModifierDef {
         let value = node.require("value", value, problems);
         let [attribute, tag] = [attribute, tag].map(|node| node?.text(problems));
         let [value, when] = [value, when].map(|node| Some(FormulaDef::read(node?, problems)));
-        let labels = labels.map(|node| LabelsDef::read(node, problems)).unwrap_or_default();
+        let labels = labels.map_or_default(|node| LabelsDef::read(node, problems));
         let is_captured = capture.and_then(|node| node.flag(problems)).unwrap_or(false);
         let value = value.unwrap_or(0.into());
         Some(Self { attribute: attribute?, value, tag, when, labels, is_captured, notes })
@@ -177,7 +177,7 @@ impl BundleDef {
     /// Reads a bundle as a rules file writes it, from a table that may have other keys too.
     #[doc(hidden)]
     pub fn from_fields(it: &mut Fields<'_>) -> Self {
-        let includes = it.node("include").map(|list| list.items(it.problems)).unwrap_or_default();
+        let includes = it.node("include").map_or_default(|list| list.items(it.problems));
         Self {
             params: it.get("params").unwrap_or_default(),
             modifiers: read_modifiers(it.node("modifiers"), it.problems),

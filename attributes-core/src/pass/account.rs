@@ -211,6 +211,6 @@ impl Pass<'_> {
     /// The faults of the first node that was read.
     pub(crate) fn faults(&self) -> Vec<Fault> {
         let mut memo = self.memo.borrow_mut();
-        memo.account.first_mut().map(|first| std::mem::take(&mut first.faults)).unwrap_or_default()
+        memo.account.first_mut().map_or_default(|first| std::mem::take(&mut first.faults))
     }
 }

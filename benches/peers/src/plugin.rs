@@ -4,8 +4,9 @@ use std::hint::black_box;
 use std::sync::{Arc, Mutex};
 
 use attributes_bevy::prelude::*;
-use bevy::prelude::*;
+use bevy_app::prelude::*;
 use game_attributes::{AttributeSet, Rules};
+use our_bevy_ecs::prelude::*;
 
 use crate::contenders::{BevyGauge, Contender, Ours, Writer};
 use crate::rows::{CROWD, FIVE, Row, spawned, strength};

@@ -1,5 +1,7 @@
 //! Time, events, commands and followers.
 
+use std::assert_matches;
+
 use bevy_ecs::system::RunSystemOnce;
 use game_attributes::{Crafting, Tick};
 
@@ -128,7 +130,7 @@ fn a_typo_in_the_code_stops_start_up() {
 
 #[test]
 fn a_games_own_component_can_be_an_inventory() {
-    #[derive(Component, Clone)]
+    #[derive(Component, Clone, Debug)]
     struct Pouch(u64, u64);
     impl Inventory for Pouch {
         fn count(&self, item: &str) -> u64 {
@@ -148,7 +150,7 @@ fn a_games_own_component_can_be_an_inventory() {
     let smith = app.world_mut().spawn((Stored(crafting), Pouch(3, 0))).id();
     app.world_mut().with_owners(|host| host.craft(smith.owner(), &Order::of("nail"))).unwrap();
     frames(&mut app, 12);
-    assert!(matches!(app.world().get(smith), Some(Pouch(2, 1))));
+    assert_matches!(app.world().get(smith), Some(Pouch(2, 1)));
 }
 
 #[test]

@@ -73,8 +73,7 @@ fn stock(
         for (item, count) in &items {
             stage.rules.crafting.item(item).at(item.span())?;
             change(&mut bag, item, *count)
-                .then_some(())
-                .ok_or(format!("{why_not} {count} of {item}"))
+                .ok_or_else(|| format!("{why_not} {count} of {item}"))
                 .at(at)?;
         }
         stage.host.insert(owner, bag).at(at)

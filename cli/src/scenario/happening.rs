@@ -53,9 +53,7 @@ pub(super) fn subscribe(registry: &mut Registry) -> Inbox<Happening> {
 /// A variant of an enum as a table of its `kind` and its fields.
 pub(super) fn flatten(variant: Value) -> Map<String, Value> {
     let (kind, fields) = match variant {
-        Value::Object(it) => {
-            it.into_iter().next().map(|it| (it.0.into(), it.1)).unwrap_or_default()
-        }
+        Value::Object(it) => it.into_iter().next().map_or_default(|it| (it.0.into(), it.1)),
         kind => (kind, Value::Null),
     };
     let mut table = fields.as_object().cloned().unwrap_or_default();

@@ -82,7 +82,7 @@ fn hit(it: &mut Fields<'_>) -> Option<Action> {
         let message = "a hit takes either `amount` and perhaps `type`, or `portions`";
         it.problems.push(it.table().problem(message));
     }
-    let bonuses = it.node("bonus").map(|table| table.entries(it.problems)).unwrap_or_default();
+    let bonuses = it.node("bonus").map_or_default(|table| table.entries(it.problems));
     let bonuses = Vec::from_iter(bonuses.iter().filter_map(|(name, bonus)| {
         let stat = Stat::WORDS.iter().find(|(word, _)| *word == name.as_str());
         if stat.is_none() {

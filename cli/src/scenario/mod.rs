@@ -58,7 +58,7 @@ impl Run {
             file.definition(["rules", "tolerance", "scenarios"], &mut problems);
         let tolerance = read_tolerance(tolerance, &mut problems).unwrap_or(DEFAULT_TOLERANCE);
         let rules = rules.and_then(|rules| self.rules(rules, &mut problems));
-        let scenarios = scenarios.map(|list| list.items(&mut problems)).unwrap_or_default();
+        let scenarios = scenarios.map_or_default(|list| list.items(&mut problems));
         if scenarios.is_empty() {
             let problem = Problem::new(None, format!("`{}` has no scenarios", path.display()));
             problems.push(problem.help("if it is a rules file, use `attributes check`"));
@@ -93,7 +93,7 @@ impl Run {
         name.map(|name| name.text(&mut problems));
         let tolerance = read_tolerance(own_tolerance, &mut problems).unwrap_or(tolerance);
         let steps = scenario.require("steps", steps, &mut problems);
-        let steps = steps.map(|list| list.items(&mut problems)).unwrap_or_default();
+        let steps = steps.map_or_default(|list| list.items(&mut problems));
         let steps: Vec<_> =
             steps.iter().filter_map(|step| Step::from_node(step, &mut problems)).collect();
         let rules = match (own_rules, rules) {

@@ -56,7 +56,7 @@ fn set_the_stage(mut commands: Commands) {
     commands.spawn((Row, Node { width, height, padding, column_gap: px(30), ..default() }));
 }
 
-fn add_a_panel(added: On<Add, Fighter>, mut commands: Commands, row: Single<Entity, With<Row>>) {
+fn add_a_panel(added: On<Add<Fighter>>, mut commands: Commands, row: Single<Entity, With<Row>>) {
     let node = Node {
         width: percent(50),
         padding: px(24).all(),

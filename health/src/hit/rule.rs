@@ -1,7 +1,5 @@
 //! A game's own rules, and the hit as they see it.
 
-use std::convert::Infallible;
-
 use attributes_owner_chain::{Dice, Failure, Hook, Host, Owner, Seam};
 
 use super::{Hit, Stage};
@@ -208,7 +206,7 @@ impl<'a> Blow<'a> {
 
     #[inline(always)]
     pub(super) fn map(&mut self, mut change: impl FnMut(Portion) -> f64) {
-        let Ok(()) = self.try_map(|it| Ok::<_, Infallible>(change(it)));
+        let Ok(()) = self.try_map(|it| Ok::<_, !>(change(it)));
     }
 
     /// Makes the portions add up to `amount`, in the proportions that they have.

@@ -41,7 +41,7 @@ impl<'a> Strike<'a> {
         self.blow.stage = stage;
         for (hook, rule) in self.rules().filter(|(_, rule)| rule.stage == stage) {
             let (before, portions) =
-                (self.blow.now, SmallVec::<[Portion; 8]>::from_slice(self.blow.portions));
+                (self.blow.now, SmallVec::<Portion, 8>::from(&*self.blow.portions));
             if before.is_cancelled || before.spared_with > 0 {
                 break;
             }

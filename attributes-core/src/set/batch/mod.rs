@@ -226,7 +226,7 @@ impl Batch<'_> {
     pub(crate) fn bases_before(
         &mut self,
         is_wanted: impl Fn(&AttributeRule) -> bool,
-        bases: &mut SmallVec<[(NodeId, f64); 4]>,
+        bases: &mut SmallVec<(NodeId, f64), 4>,
     ) -> Result<(), Error> {
         let (set, mut seen) = (self.place.set(None)?, None::<foldhash::HashSet<_>>);
         let since =

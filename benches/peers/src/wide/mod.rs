@@ -204,7 +204,7 @@ fn in_hosts(
         (0..count as u32).for_each(|turn| operate(black_box(&mut host), owners, &own, turn))
     });
 
-    let (mut app, own) = (bevy::app::App::new(), keys.clone());
+    let (mut app, own) = (bevy_app::App::new(), keys.clone());
     app.add_plugins(AttributesPlugin::new(keys.rules.clone()));
     let entities = [(); 2].map(|()| app.world_mut().spawn(Archetype::new("hero")).id());
     let owners = entities.map(|it| it.owner());
