@@ -149,10 +149,11 @@ proptest! {
 fn an_application_brings_its_own_duration_and_magnitude() {
     let (rules, mut host) = (GameRules::from_toml(RULES).unwrap(), PlainHost::new());
     let owner = rules.spawn(&mut host, "it").unwrap();
-    host.apply_status(owner, &Application::of("poison").duration(9_999).magnitude(77)).unwrap();
+    host.apply_status(owner, &Application::of("poison").duration(1_000).magnitude(77)).unwrap();
     let statuses = host.statuses(owner).unwrap();
     let poison = statuses.get("poison").unwrap().unwrap();
-    assert_eq!((poison.remaining(), poison.magnitude()), (Some(9_999), 77.0));
+    // The receiver's resistance is 0.9.
+    assert_eq!((poison.remaining(), poison.magnitude()), (Some(900), 77.0));
 }
 
 #[test]
