@@ -175,6 +175,7 @@ impl<D: Declared, F: QueryFilter> HostMut for OwnersMut<'_, '_, D, F> {
     #[inline]
     fn state_by_type_quietly(&mut self, owner: Owner, kind: TypeId) -> Option<&mut dyn Any> {
         // `into_inner` stamps it with the present tick, so it is told that the present is its last change.
+        // That would set a column's summary tick back, so no component that is borrowed quietly may have one.
         let mut state = self.borrow(owner, kind)?;
         state.set_ticks(state.last_changed(), state.last_changed());
         Some(state.into_inner())

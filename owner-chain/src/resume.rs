@@ -82,6 +82,11 @@ impl SavedTimeline {
         Timeline::starting(self.now, self.dice)
     }
 
+    /// Its watches.
+    pub fn watches(&self) -> &[Watch] {
+        &self.watches
+    }
+
     /// Gives each task and watch the owners that `remap` makes of its own, or [`Owner::NOBODY`].
     pub fn remap(&mut self, mut remap: impl FnMut(Owner) -> Option<Owner>) {
         let watched = self.watches.iter_mut().flat_map(|watch| &mut watch.owners);
@@ -111,6 +116,16 @@ impl Timeline {
             tasks: tasks.collect(),
             watches: watches.copied().collect(),
         })
+    }
+
+    /// Puts [`Owner::NOBODY`] in each watch for any owner that `is_replaced` by a load, and drops those that then concern nobody.
+    #[doc(hidden)]
+    pub fn cut_watches(&mut self, is_replaced: impl Fn(Owner) -> bool) {
+        let cut = self.watches.extract_if(.., |it| it.owners.into_iter().any(&is_replaced));
+        for mut watch in Vec::from_iter(cut) {
+            watch.owners = watch.owners.map(|it| if is_replaced(it) { Owner::NOBODY } else { it });
+            self.watches.extend((watch.owners != [Owner::NOBODY; 2]).then_some(watch));
+        }
     }
 
     /// Schedules the tasks of `waits`, in the order that they had when they were saved.

@@ -78,7 +78,10 @@ impl Saver {
         let (arrivals, loaded) =
             self.unpack(&mut save, host.registry(), host.timeline()?.now(), ids)?;
         save.owners.iter().for_each(|_| _ = host.spawn());
-        Ok(arrivals.enter(host, &save.timeline, loaded)?)
+        let loaded = arrivals.enter(host, &save.timeline, loaded)?;
+        #[cfg(feature = "status-modifiers")]
+        crate::StatusModifierSystem::mend(host)?;
+        Ok(loaded)
     }
 
     /// Loads into a host of any kind, whose owners are there already. `ids` has the old and the new id of every
@@ -105,6 +108,8 @@ impl Saver {
                     let why = "it has no owner of its own to be loaded onto";
                     new.push(owner.ok_or(why).map_err(SaveError::unfit(*id))?);
                 }
+                // One that is loaded onto is no longer the owner that the save refers to.
+                ids.retain(|_, it| !taken.contains(it));
                 for kind in &self.kinds.saved {
                     let shown = host.state_by_type(Owner::NOBODY, kind.id);
                     shown.or(Err(ChainError::Hidden(kind.key)))?;
@@ -128,12 +133,20 @@ impl Saver {
                 self.owners_of(host).into_iter().filter(|&it| replaced.insert(it)).collect();
             host.with_host(|host| host.timeline_mut().map(|it| *it = save.timeline.clock()))?;
         }
+        host.with_host(|host| {
+            host.timeline_mut().map(|it| it.cut_watches(|it| replaced.contains(&it)))
+        })?;
         to_detach.into_iter().try_for_each(|it| host.adopt(None, it))?;
         replaced.iter().try_for_each(|&it| host.set_hooks(it, Hooks::new()))?;
         for kind in OURS.iter().copied().chain(self.kinds.saved.iter().map(|it| it.id)) {
             replaced.iter().for_each(|&owner| host.discard(owner, kind));
         }
-        Ok(arrivals.enter(host, &save.timeline, loaded)?)
+        let loaded = arrivals.enter(host, &save.timeline, loaded)?;
+        #[cfg(feature = "status-modifiers")]
+        if scope == Scope::Addition {
+            host.with_host(|host| crate::StatusModifierSystem::mend(host))?;
+        }
+        Ok(loaded)
     }
 
     /// Moves every owner of the host onto `rules`, with no event, and makes those this saver's. It is as

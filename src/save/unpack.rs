@@ -37,9 +37,10 @@ impl Saver {
                 .iter_mut()
                 .for_each(|it| _ = it.parent.take_if(|it| loaded.place(*it).is_none())),
             Ids::New(_, outside) => {
+                // A watch tells how things stood at the save, which no longer holds of an owner outside it.
+                save.timeline.remap(|it| loaded.owner(it));
                 loaded.outside = outside;
                 let remap = |it| loaded.owner(it);
-                save.timeline.remap(remap);
                 save.owners.iter_mut().for_each(|it| it.remap(&remap));
             }
         }

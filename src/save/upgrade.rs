@@ -157,34 +157,30 @@ fn patch(change: &Change, save: &mut Contents) -> Result<(), Failure> {
         patch.failure.take().map_or(Ok(()), |cause| Err(format!("{}: {cause}", record.id)))?;
     }
     #[cfg(feature = "status-modifiers")]
-    for &(place, id) in before.difference(&status_ids(save)) {
-        detach_the_bundle_of(id, place, &mut save.owners);
-    }
+    detach_the_bundles_of(&(&before - &status_ids(save)), save);
     Ok(())
 }
 
-/// Of each status, the place of its receiver and its id.
+/// Of each status, its receiver and its id.
 #[cfg(feature = "status-modifiers")]
-fn status_ids(save: &Contents) -> std::collections::BTreeSet<(usize, u64)> {
-    let all = save
-        .owners
-        .iter()
-        .enumerate()
-        .filter_map(|(place, it)| Some((place, it.statuses.as_ref()?)));
-    all.flat_map(|(place, statuses)| statuses.ids().map(move |id| (place, id))).collect()
+type StatusIds = std::collections::BTreeSet<(crate::Owner, u64)>;
+
+#[cfg(feature = "status-modifiers")]
+fn status_ids(save: &Contents) -> StatusIds {
+    let all = save.owners.iter().filter_map(|it| Some((it.id, it.statuses.as_ref()?)));
+    all.flat_map(|(receiver, statuses)| statuses.ids().map(move |id| (receiver, id))).collect()
 }
 
-/// It is on the set that serves the receiver.
 #[cfg(feature = "status-modifiers")]
-fn detach_the_bundle_of(status: u64, receiver: usize, records: &mut [Record]) {
-    let parent =
-        |&place: &usize| records.binary_search_by_key(&records[place].parent?, |it| it.id).ok();
-    let mut lineage = std::iter::successors(Some(receiver), parent).take(records.len());
-    let (holder, key) = (
-        lineage.find(|&it| records[it].attributes.is_some()),
-        crate::StatusModifierAdapter::key(status),
-    );
-    if let Some(set) = holder.and_then(|place| records[place].attributes.as_mut()) {
-        set.detach(|it, _| it == Some(&key));
+fn detach_the_bundles_of(statuses: &StatusIds, save: &mut Contents) {
+    let own =
+        statuses.iter().map(|&(receiver, id)| (receiver, crate::StatusModifierAdapter::key(id)));
+    let lent = crate::StatusModifierSystem::saved_bundles(&save.timeline);
+    for (holder, key) in own.chain(lent.filter(|it| statuses.contains(&it.0)).map(|it| it.1)) {
+        if let Ok(place) = save.owners.binary_search_by_key(&holder, |it| it.id)
+            && let Some(set) = &mut save.owners[place].attributes
+        {
+            set.detach(|it, _| it == Some(&key));
+        }
     }
 }

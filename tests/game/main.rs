@@ -10,4 +10,5 @@ mod rollback;
 mod saves;
 mod simulation;
 mod statuses;
+mod tethers;
 mod time;

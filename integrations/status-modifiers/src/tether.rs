@@ -1,6 +1,6 @@
 //! A bundle on an ancestor's set must not outlast its receiver's place below that ancestor.
 
-use attributes_adapter_kit::plumbing::Watch;
+use attributes_adapter_kit::plumbing::{SavedTimeline, Watch};
 use attributes_adapter_kit::{
     ChainError, Changed, Due, Failure, Host, HostMut, Owner, Phase, ReadAttributes, System,
     Timeline, WriteAttributes,
@@ -21,6 +21,29 @@ const ID_BITS: u32 = 55;
 /// [`advance`](attributes_adapter_kit::advance) if a receiver may have no set of its own.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StatusModifierSystem;
+
+impl StatusModifierSystem {
+    /// Puts right the bundles of which a load has brought, or replaced, only the receiver or only the holder.
+    ///
+    /// # Errors
+    ///
+    /// If the host hides something that it needs.
+    #[doc(hidden)]
+    pub fn mend(host: &mut dyn HostMut) -> Result<(), ChainError> {
+        release_each(host, |host, it| Ok(it.owners.contains(&Owner::NOBODY) && is_stale(host, it)?))
+    }
+
+    /// For each status of a save whose bundle is on another's set: its receiver and id, then that owner and the key.
+    #[doc(hidden)]
+    pub fn saved_bundles(
+        timeline: &SavedTimeline,
+    ) -> impl Iterator<Item = ((Owner, u64), (Owner, String))> {
+        let tethers = timeline.watches().iter().filter(|it| [TETHER, TWIN].contains(&it.phase));
+        tethers.map(|&Watch { owners: [receiver, holder], task, .. }| {
+            ((receiver, id_in(task)), (holder, StatusModifierAdapter::key(task)))
+        })
+    }
+}
 
 /// Watches where a receiver is, if it has no set of its own and its status `has_a_bundle`. Gives the key of that
 /// bundle, if any set serves the receiver.
@@ -72,8 +95,15 @@ impl System for StatusModifierSystem {
 
     fn poll(&mut self, host: &mut dyn HostMut, changed: Changed<'_>) -> Result<(), ChainError> {
         let Changed::Anything = changed else { return Ok(()) };
-        [TETHER, TWIN].into_iter().try_for_each(|phase| Watch::each(host, phase, is_stale, release))
+        release_each(host, is_stale)
     }
+}
+
+fn release_each(
+    host: &mut dyn HostMut,
+    is_due: impl Fn(&dyn Host, Watch) -> Result<bool, ChainError>,
+) -> Result<(), ChainError> {
+    [TETHER, TWIN].into_iter().try_for_each(|phase| Watch::each(host, phase, &is_due, release))
 }
 
 fn is_stale(
@@ -111,8 +141,11 @@ fn is_anothers(
     task: u64,
 ) -> bool {
     let mut claims = timeline.watches_of(TETHER, task).chain(timeline.watches_of(TWIN, task));
-    has_status(host, holder, task)
-        || claims.any(|it| it.owners[1] == holder && it.owners[0] != receiver)
+    let is_a_rival = |[other, on]: [Owner; 2]| {
+        on == holder && other != receiver && has_status(host, other, id_in(task))
+    };
+    holder != Owner::NOBODY
+        && (has_status(host, holder, task) || claims.any(|it| is_a_rival(it.owners)))
 }
 
 fn has_status(host: &dyn Host, owner: Owner, id: u64) -> bool {
