@@ -8,6 +8,7 @@ mod log;
 mod logging;
 mod scale;
 mod sets;
+mod verdicts;
 
 use game_attributes::Rules;
 
