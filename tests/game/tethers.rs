@@ -157,7 +157,7 @@ impl Armoury {
             }
             (2, _) => _ = host.set_parent(one, other),
             (3, _) => host.set_parent(one, None).unwrap(),
-            (4, _) if !is_below(host, all[0], one) => _ = host.despawn(one).unwrap(),
+            (4, _) if !is_below(host, all[0], one) => host.despawn(one).unwrap(),
             (5 | 6, _) => {
                 let owners = all.iter().copied().filter(|&it| is_below(host, it, one)).collect();
                 saves.push((saver.save_owner(host, one).unwrap(), owners));
